@@ -1,0 +1,12 @@
+# Builds every source under the current folder as the library warpsafe_NAME.
+function(warpsafe_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRECOMPILE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(warpsafe_${name} STATIC ${sources})
+  target_include_directories(warpsafe_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(warpsafe_${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  target_link_libraries(warpsafe_${name} PUBLIC ${arg_USES})
+  if(arg_PRECOMPILE)
+    target_precompile_headers(warpsafe_${name} PRIVATE ${arg_PRECOMPILE})
+  endif()
+endfunction()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "kernel/device_code.h"
+#include "report/report.h"
+
+namespace warpsafe {
+
+struct CheckOptions {
+  /// The block shape of kernels whose launch does not give one.
+  std::optional<std::array<unsigned, 3>> block;
+};
+
+/// Gives a verdict on every site that a kernel of `code` reaches, and counts the kernels. It rewrites the module.
+Report checkDeviceCode(DeviceCode& code, const CheckOptions& options);
+
+}  // namespace warpsafe

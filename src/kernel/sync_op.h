@@ -1,0 +1,59 @@
+#pragma once
+
+#include <llvm/IR/InstrTypes.h>
+
+#include <optional>
+
+namespace warpsafe {
+
+enum class SyncKind {
+  Barrier,
+  BarrierAnd,
+  BarrierOr,
+  BarrierCount,
+  BarrierArrive,
+  SyncWarp,
+  ShuffleIndex,
+  ShuffleUp,
+  ShuffleDown,
+  ShuffleXor,
+  VoteAll,
+  VoteAny,
+  VoteUniform,
+  Ballot,
+  MatchAny,
+  MatchAll,
+  ReduceAdd,
+  ReduceMin,
+  ReduceMax,
+  ReduceUMin,
+  ReduceUMax,
+  ReduceAnd,
+  ReduceOr,
+  ReduceXor,
+  Elect,
+  ActiveMask,
+};
+
+/// A call that makes threads meet, with its operands by meaning. Those that it does not have are null.
+struct SyncOp {
+  SyncKind kind = SyncKind::Barrier;
+  const llvm::CallBase* call = nullptr;
+  llvm::Value* id = nullptr;     ///< Which of the block's 16 barriers.
+  llvm::Value* count = nullptr;  ///< How many threads a named barrier waits for; null means the whole block.
+  llvm::Value* mask = nullptr;
+  llvm::Value* value = nullptr;  ///< What each thread contributes.
+  llvm::Value* lane = nullptr;   ///< A shuffle's source lane, distance or xor pattern.
+  llvm::Value* clamp = nullptr;  ///< A shuffle's segment mask in bits 8 to 12, and its last lane in bits 0 to 4.
+
+  bool isBarrier() const { return kind <= SyncKind::BarrierArrive; }
+  bool isWarpCall() const { return mask != nullptr; }
+  bool isShuffle() const { return lane != nullptr; }
+  /// Shuffles, votes and reductions make lanes meet, but order nothing.
+  bool ordersMemory() const { return kind <= SyncKind::SyncWarp; }
+};
+
+/// The one table of synchronizing operations, for `check` and `run` alike.
+std::optional<SyncOp> syncOpOf(const llvm::Instruction& instruction);
+
+}  // namespace warpsafe

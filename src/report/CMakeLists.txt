@@ -1,0 +1,1 @@
+warpsafe_layer(report USES deps::llvm)
