@@ -1,0 +1,85 @@
+#include "kernel/ptx/inline_ptx.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "kernel/ptx/emitter.h"
+
+namespace warpsafe {
+namespace {
+
+using namespace llvm;
+
+struct Parsed {
+  ptx::Program program;
+  std::optional<std::string> unknown;
+};
+
+/// Translates a copy of the call in a scratch module, so that a failure half way harms nothing.
+std::optional<std::string> firstUnknown(const ptx::Program& program, const CallBase& call) {
+  Module scratch("scratch", call.getContext());
+  Function* function = Function::Create(call.getFunctionType(), Function::ExternalLinkage, "scratch", scratch);
+  IRBuilder<> builder(BasicBlock::Create(call.getContext(), "", function));
+  SmallVector<Value*> arguments;
+  for (const auto [parameter, argument] : zip(function->args(), call.args()))
+    arguments.push_back(isa<ConstantInt>(argument) ? argument.get() : &parameter);
+  CallInst* copy = builder.CreateCall(call.getFunctionType(), call.getCalledOperand(), arguments);
+  builder.CreateUnreachable();
+
+  std::string mnemonic = "asm";
+  try {
+    ptx::require(isa<CallInst>(call));
+    ptx::Emitter emitter(program, *copy);
+    for (const ptx::Statement& statement : program.statements) {
+      mnemonic = statement.mnemonic;
+      emitter.emit(statement);
+    }
+  } catch (const ptx::NotUnderstood&) {
+    return mnemonic;
+  }
+  return std::nullopt;
+}
+
+const Parsed& parsed(const CallBase& call) {
+  static thread_local StringMap<Parsed> cache;
+  const auto* assembly = cast<InlineAsm>(call.getCalledOperand());
+  const auto [entry, fresh] =
+      cache.try_emplace((assembly->getConstraintString() + ";" + assembly->getAsmString()).str());
+  if (fresh) {
+    entry->second.program = ptx::parse(assembly->getAsmString());
+    entry->second.unknown = firstUnknown(entry->second.program, call);
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+void lowerInlinePtx(Function& function) {
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallBase>(&instruction); call && call->isInlineAsm()) calls.push_back(call);
+  for (CallBase* call : calls) {
+    const auto& [program, unknown] = parsed(*call);
+    if (unknown) continue;
+    ptx::Emitter emitter(program, *call);
+    for (const ptx::Statement& statement : program.statements) emitter.emit(statement);
+    emitter.finish();
+  }
+}
+
+UnknownPtx describePtx(const CallBase& call) {
+  const auto& [program, unknown] = parsed(call);
+  const auto holds = [&](std::initializer_list<StringRef> opcodes, bool ofWarp) {
+    return any_of(program.statements, [&](const ptx::Statement& statement) {
+      return is_contained(opcodes, statement.opcode) && statement.has("warp") == ofWarp;
+    });
+  };
+  return {.mnemonic = unknown.value_or(""),
+          .hasBarrier = holds({"bar", "barrier"}, false),
+          .hasWarpCall = holds({"shfl", "vote", "match", "redux", "elect"}, false) || holds({"bar"}, true),
+          .hasBranch = holds({"bra", "brx", "exit", "ret", "call"}, false)};
+}
+
+}  // namespace warpsafe
