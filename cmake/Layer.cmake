@@ -1,7 +1,8 @@
-# Builds every source under the current folder as the library warpsafe_NAME.
+# Builds every source under the current folder, but for *main.cpp, as the library warpsafe_NAME.
 function(warpsafe_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRECOMPILE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
   add_library(warpsafe_${name} STATIC ${sources})
   target_include_directories(warpsafe_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(warpsafe_${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)

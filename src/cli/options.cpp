@@ -1,0 +1,88 @@
+#include "cli/options.h"
+
+#include <llvm/Support/Format.h>
+#include <llvm/Support/Threading.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace warpsafe {
+namespace {
+
+using llvm::StringRef;
+
+std::string spelling(const Option& option) {
+  if (option.value.empty()) return option.name.str();
+  return (option.name + (option.name.starts_with("--") ? "=" : " ") + option.value).str();
+}
+
+void printHelp(StringRef usage, llvm::ArrayRef<Option> options) {
+  llvm::outs() << usage << "\noptions:\n";
+  for (const Option& option : options)
+    llvm::outs() << "  " << llvm::left_justify(spelling(option), 22) << option.help << '\n';
+  llvm::outs() << "\nnvcc's flags, spelt as for nvcc:\n"
+                  "  -I DIR  -isystem DIR  -include FILE  -D NAME[=VALUE]  -U NAME  -std=c++NN  -rdc=true\n"
+                  "  -arch=sm_NN  -gencode arch=compute_NN,code=...   (default: sm_80)\n"
+                  "  Its other common flags, such as -O3, --use_fast_math and -Xcompiler, are taken too.\n";
+}
+
+/// Returns how many words it took, like `takeCompileFlag`.
+llvm::Expected<unsigned> takeOption(llvm::ArrayRef<std::string> words, const Option& option) {
+  StringRef value = words.front();
+  if (!value.consume_front(option.name)) return 0;
+  const bool apart = value.empty() && !option.value.empty();
+  if (!value.empty() && !value.consume_front("=") && option.name.starts_with("--")) return 0;
+  if (apart && words.size() > 1) value = words[1];
+  if (value.empty() != option.value.empty() || !option.take(value))
+    return llvm::createStringError("bad value '" + value + "' for " + spelling(option) + ": " + option.help);
+  return apart ? 2 : 1;
+}
+
+llvm::Expected<unsigned> takeAnyOption(llvm::ArrayRef<std::string> words, llvm::ArrayRef<Option> options,
+                                       CompileFlags& flags) {
+  for (const Option& option : options)
+    if (llvm::Expected<unsigned> taken = takeOption(words, option); !taken || *taken > 0) return taken;
+  if (llvm::Expected<unsigned> taken = takeCompileFlag(words, flags); !taken || *taken > 0) return taken;
+
+  const StringRef name = StringRef(words.front()).split('=').first;
+  for (const Option& option : options)
+    if (name.size() > 4 && name.edit_distance(option.name) <= 2)
+      return llvm::createStringError("unknown option '" + name + "'; did you mean " + option.name + "?");
+  return llvm::createStringError("unknown option '" + name + "'; --help lists the options");
+}
+
+}  // namespace
+
+Option switchOption(StringRef name, StringRef help, bool& target) {
+  return {name, "", help, [&target](StringRef) { return target = true; }};
+}
+
+Option textOption(StringRef name, StringRef value, StringRef help, std::string& target) {
+  return {name, value, help, [&target](StringRef text) {
+            target = text;
+            return true;
+          }};
+}
+
+llvm::Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, StringRef usage,
+                                         std::vector<Option> options) {
+  Arguments arguments{.jobs = llvm::hardware_concurrency().compute_thread_count()};
+  options.push_back({"-j", "N", "work on N files at once (default: one for each core)",
+                     [&](StringRef text) { return !text.getAsInteger(10, arguments.jobs) && arguments.jobs > 0; }});
+  options.push_back(textOption("--cuda-path", "DIR", "take CUDA's headers from this toolkit", arguments.cudaPath));
+  options.push_back(switchOption("--help", "print this help", arguments.helped));
+
+  while (!words.empty() && words.front() != "--") {
+    unsigned taken = 1;
+    if (words.front() == "-h")
+      arguments.helped = true;
+    else if (!words.front().starts_with('-'))
+      arguments.paths.push_back(words.front());
+    else if (llvm::Error error = takeAnyOption(words, options, arguments.flags).moveInto(taken))
+      return error;
+    words = words.drop_front(taken);
+  }
+  if (!words.empty()) arguments.afterDashes = words.drop_front();
+  if (arguments.helped) printHelp(usage, options);
+  return arguments;
+}
+
+}  // namespace warpsafe

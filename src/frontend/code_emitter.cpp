@@ -1,0 +1,78 @@
+#include "frontend/code_emitter.h"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <llvm/IR/Module.h>
+
+namespace warpsafe {
+
+using namespace clang;
+
+CodeEmitter::CodeEmitter(CompilerInstance& compiler, llvm::LLVMContext& context, CompiledCallback done)
+    : compiler_(compiler),
+      done_(done),
+      userSources_(compiler),
+      generator_(CreateLLVMCodeGen(compiler.getDiagnostics(), compiler.getFrontendOpts().Inputs.front().getFile(),
+                                   compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
+                                   compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context)) {}
+
+void CodeEmitter::Initialize(ASTContext& ast) { generator_->Initialize(ast); }
+
+/// Declarations go on arriving after the parse, as they are read from the header cache.
+void CodeEmitter::whenParsed(std::function<void()> step) {
+  if (phase_ == Phase::Parsing) heldBack_.push_back(std::move(step));
+  if (phase_ == Phase::Emitting) step();
+}
+
+void CodeEmitter::markReturns(Decl& declaration) {
+  if (!marker_ || !userSources_.contains(declaration.getLocation())) return;
+  if (auto* function = dyn_cast<FunctionDecl>(&declaration)) return marker_->mark(*function);
+  if (auto* variable = dyn_cast<VarDecl>(&declaration))
+    if (const CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl(); record && record->isLambda())
+      return markReturns(*record->getLambdaCallOperator());
+  if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
+    for (Decl* member : cast<DeclContext>(declaration).decls()) markReturns(*member);
+}
+
+bool CodeEmitter::HandleTopLevelDecl(DeclGroupRef group) {
+  if (phase_ == Phase::Parsing) llvm::append_range(declarations_, group);
+  whenParsed([this, group] {
+    for (Decl* declaration : group) markReturns(*declaration);
+    generator_->HandleTopLevelDecl(group);
+  });
+  return true;
+}
+
+void CodeEmitter::HandleInlineFunctionDefinition(FunctionDecl* function) {
+  whenParsed([this, function] {
+    markReturns(*function);
+    generator_->HandleInlineFunctionDefinition(function);
+  });
+}
+
+void CodeEmitter::HandleTagDeclDefinition(TagDecl* tag) {
+  whenParsed([this, tag] { generator_->HandleTagDeclDefinition(tag); });
+}
+
+void CodeEmitter::HandleCXXStaticMemberVarInstantiation(VarDecl* variable) {
+  whenParsed([this, variable] { generator_->HandleCXXStaticMemberVarInstantiation(variable); });
+}
+
+void CodeEmitter::HandleVTable(CXXRecordDecl* record) {
+  whenParsed([this, record] { generator_->HandleVTable(record); });
+}
+
+void CodeEmitter::HandleTranslationUnit(ASTContext& ast) {
+  if (compiler_.getDiagnostics().hasErrorOccurred()) return;
+  if (ast.getLangOpts().CUDAIsDevice) marker_.emplace(ast);
+  phase_ = Phase::Emitting;
+  for (const auto& step : heldBack_) step();
+  generator_->HandleTranslationUnit(ast);
+  phase_ = Phase::Done;
+  marker_.reset();
+  if (compiler_.getDiagnostics().hasErrorOccurred()) return;
+  done_({.ast = ast, .generator = *generator_, .userSources = userSources_, .declarations = declarations_});
+}
+
+}  // namespace warpsafe

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace warpsafe {
+
+/// What nvcc's command line says about the meaning of a source file. Paths are absolute.
+struct CompileFlags {
+  std::vector<std::string> macros;  ///< `-DNAME=VALUE` and `-UNAME`, in order.
+  std::vector<std::string> includeDirs;
+  std::vector<std::string> systemDirs;
+  std::vector<std::string> forcedIncludes;
+  std::vector<std::string> architectures;  ///< Like `sm_90a`; each once.
+  std::string standard = "c++17";
+  bool relocatable = false;
+  bool fastMath = false;
+
+  /// Those named, or else sm_80.
+  std::vector<std::string> architecturesOrDefault() const;
+};
+
+/// Reads the nvcc flag at the front of `words`, with its value, and returns how many words that took: 0 if it is not
+/// one. Flags that only steer nvcc's code generation are taken and dropped.
+llvm::Expected<unsigned> takeCompileFlag(llvm::ArrayRef<std::string> words, CompileFlags& flags);
+
+}  // namespace warpsafe

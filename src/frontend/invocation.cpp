@@ -1,0 +1,126 @@
+#include "frontend/invocation.h"
+
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <utility>
+
+namespace warpsafe {
+namespace {
+
+struct BuiltinHeader {
+  llvm::StringRef name;
+  llvm::StringRef text;
+};
+
+constexpr BuiltinHeader kBuiltinHeaders[] = {
+#include "builtin_headers.inc"
+};
+
+/// These are errors to Clang by default, and at most warnings to nvcc.
+constexpr const char* kTolerated[] = {
+    "c++11-narrowing",
+    "register",
+    "reserved-user-defined-literal",
+    "non-pod-varargs",
+    "return-mismatch",
+    "invalid-constexpr",
+    "invalid-specialization",
+    "missing-template-arg-list-after-template-kw",
+    "address-of-temporary",
+    "invalid-token-paste",
+    "elaborated-enum-base",
+    "dynamic-exception-spec",
+};
+
+}  // namespace
+
+std::vector<std::string> driverArguments(const Unit& unit) {
+  const CompileFlags& flags = unit.flags;
+  // The driver is not told of the toolkit, since it takes neither the wheels' layout nor a version newer than itself.
+  std::vector<std::string> arguments = {WARPSAFE_CLANG,
+                                        "-x",
+                                        "cuda",
+                                        "-nocudainc",
+                                        "-nocudalib",
+                                        "--cuda-path=" + kBuiltinDir.str(),
+                                        unit.side == Side::Device ? "--cuda-device-only" : "--cuda-host-only",
+                                        "--cuda-gpu-arch=" + unit.architecture,
+                                        "--cuda-feature=+ptx90",
+                                        "-Xclang",
+                                        "-target-sdk-version=12.9",
+                                        "-fuse-cuid=none",
+                                        "-std=gnu" + flags.standard.substr(1),
+                                        "-S",
+                                        "-emit-llvm",
+                                        "-w",
+                                        "-ferror-limit=5",
+                                        "-ftemplate-depth=2048",
+                                        "-fbracket-depth=2048",
+                                        "-fno-discard-value-names",
+                                        "-gline-tables-only",
+                                        "-gcolumn-info",
+                                        "-fdebug-compilation-dir=/",
+                                        "-Xclang",
+                                        "-disable-O0-optnone",
+                                        "-DWARPSAFE_CUDA_MAJOR=" + llvm::utostr(unit.toolkit.major),
+                                        "-DWARPSAFE_CUDA_MINOR=" + llvm::utostr(unit.toolkit.minor)};
+  const auto addEach = [&](const char* name, llvm::ArrayRef<std::string> values) {
+    for (const std::string& value : values) arguments.insert(arguments.end(), {name, value});
+  };
+  for (const char* warning : kTolerated) arguments.push_back(std::string("-Wno-") + warning);
+  if (flags.relocatable) arguments.insert(arguments.end(), {"-fgpu-rdc", "-D__CUDACC_RDC__"});
+  if (flags.fastMath) arguments.emplace_back("-fgpu-approx-transcendentals");
+  llvm::append_range(arguments, flags.macros);
+  addEach("-I", flags.includeDirs);
+  addEach("-isystem", flags.systemDirs);
+  addEach("-isystem", {kBuiltinDir.str(), unit.toolkit.includeDir() + "/cccl"});
+  // Debian's toolkit lives in /usr/include, which must stay behind the C++ library.
+  addEach(unit.toolkit.root == "/usr" ? "-idirafter" : "-isystem", {unit.toolkit.includeDir()});
+  addEach("-include", {kBuiltinDir.str() + "/nvcc_prelude.cuh"});
+  addEach("-include", flags.forcedIncludes);
+  llvm::append_range(arguments, unit.extraArguments);
+  return arguments;
+}
+
+llvm::Expected<std::shared_ptr<clang::CompilerInvocation>> createInvocation(const Unit& unit) {
+  const std::vector<std::string> arguments = driverArguments(unit);
+  std::vector<const char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  argv.push_back(unit.path.c_str());
+
+  clang::TextDiagnosticBuffer messages;
+  clang::DiagnosticOptions diagnosticOptions;
+  clang::CreateInvocationOptions options;
+  options.VFS = createFileSystem(unit);
+  options.Diags = clang::CompilerInstance::createDiagnostics(*options.VFS, diagnosticOptions, &messages, false);
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(argv, options);
+  if (messages.err_begin() != messages.err_end()) return llvm::createStringError(messages.err_begin()->second);
+  if (!invocation) return llvm::createStringError("Clang's driver made no job of it");
+  invocation->getCodeGenOpts().setInlining(clang::CodeGenOptions::NormalInlining);  // No `noinline` on everything.
+  invocation->getCodeGenOpts().ClearASTBeforeBackend = false;
+  return invocation;
+}
+
+FileSystemPtr withFile(FileSystemPtr base, llvm::StringRef path, std::unique_ptr<llvm::MemoryBuffer> text) {
+  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  memory->addFile(path, 0, std::move(text));
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(base));
+  both->pushOverlay(memory);
+  return both;
+}
+
+FileSystemPtr createFileSystem(const Unit& unit) {
+  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const BuiltinHeader& header : kBuiltinHeaders)
+    memory->addFile(kBuiltinDir + "/" + header.name, 0, llvm::MemoryBuffer::getMemBuffer(header.text));
+  for (const auto& [path, text] : unit.overlay) memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  both->pushOverlay(memory);
+  return both;
+}
+
+}  // namespace warpsafe

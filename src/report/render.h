@@ -1,0 +1,26 @@
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include "report/report.h"
+
+namespace warpsafe {
+
+enum class Format { Text, Sarif };
+
+struct RenderOptions {
+  Format format = Format::Text;
+  bool notes = false;    ///< Show notes, and not only count them.
+  bool strict = false;   ///< List the undecided sites.
+  bool verdicts = true;  ///< Sum up files and sites, as `check` does and `run` does not.
+};
+
+/// Text is coloured if `out` has colours enabled.
+void render(const Report& report, const RenderOptions& options, llvm::raw_ostream& out);
+void renderText(const Report& report, const RenderOptions& options, llvm::raw_ostream& out);
+void renderSarif(const Report& report, const RenderOptions& options, llvm::raw_ostream& out);
+
+/// 2 if a file failed; else 1 if an error or warning remains, or under `strict` an undecided site; else 0.
+int exitStatus(const Report& report, const RenderOptions& options);
+
+}  // namespace warpsafe
