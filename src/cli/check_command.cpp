@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "frontend/compile.h"
 #include "frontend/inputs.h"
+#include "frontend/launch/launches.h"
 #include "frontend/worker.h"
 #include "report/paths.h"
 #include "report/serialize.h"
@@ -41,10 +42,11 @@ bool parseBlock(StringRef text, CheckOptions& options) {
   return threads > 0 && threads <= 1024;
 }
 
-WorkResult checkUnit(const Unit& unit, const CheckOptions& options) {
+WorkResult checkUnit(const Unit& unit, const CheckOptions& options, bool dumpLaunches) {
   llvm::Expected<DeviceCode> code = compileDevice(unit);
   if (!code) return code.takeError();
-  Report report = checkDeviceCode(*code, options);
+  if (dumpLaunches) printLaunches(code->launches, llvm::errs());
+  Report report = dumpLaunches ? Report{} : checkDeviceCode(*code, options);
   report.architectures.insert(unit.architecture);
   llvm::BuryPointer(std::make_unique<DeviceCode>(std::move(*code)));  // The worker is about to exit.
   return serialize(report);
@@ -66,7 +68,7 @@ std::vector<std::string> gatherFiles(llvm::ArrayRef<std::string> paths, Report& 
   return files;
 }
 
-Report checkFiles(const Arguments& arguments, const Toolkit& toolkit, const CheckOptions& options) {
+Report checkFiles(const Arguments& arguments, const Toolkit& toolkit, const CheckOptions& options, bool dumpLaunches) {
   Report total;
   const std::vector<std::string> files = gatherFiles(arguments.paths, total);
   const std::vector<std::string> architectures = arguments.flags.architecturesOrDefault();
@@ -91,7 +93,7 @@ Report checkFiles(const Arguments& arguments, const Toolkit& toolkit, const Chec
   };
   runWorkers(
       files.size() * architectures.size(), arguments.jobs,
-      [&](size_t index) { return checkUnit(unitAt(index), options); }, collect);
+      [&](size_t index) { return checkUnit(unitAt(index), options, dumpLaunches); }, collect);
   for (const auto& [file, count] : kernels) total.kernels += count;
   total.filesFailed += failed.size();
   total.filesChecked = files.size() - failed.size();
@@ -105,6 +107,9 @@ llvm::Expected<int> check(llvm::ArrayRef<std::string> words) {
   options.push_back(switchOption("--strict", "list the undecided sites, and fail on them", output.render.strict));
   options.push_back({"--block", "X[,Y[,Z]]", "the block shape where no launch gives one; 1 to 1024 threads",
                      [&](StringRef text) { return parseBlock(text, checkOptions); }});
+  bool dumpLaunches = false;
+  options.push_back(
+      switchOption("--dump-launches", "print what is known of each launch, and check nothing", dumpLaunches));
   llvm::Expected<Arguments> arguments = parseArguments(words, kUsage, std::move(options));
   if (!arguments) return arguments.takeError();
   if (arguments->helped) return 0;
@@ -113,7 +118,7 @@ llvm::Expected<int> check(llvm::ArrayRef<std::string> words) {
 
   Report report;
   if (llvm::Expected<Toolkit> toolkit = findToolkit(arguments->cudaPath)) {
-    report = checkFiles(*arguments, *toolkit, checkOptions);
+    report = checkFiles(*arguments, *toolkit, checkOptions, dumpLaunches);
   } else {
     printError(toString(toolkit.takeError()));
     report.filesFailed = arguments->paths.size();

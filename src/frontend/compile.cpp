@@ -7,6 +7,7 @@
 
 #include "frontend/code_emitter.h"
 #include "frontend/invocation.h"
+#include "frontend/launch/launches.h"
 #include "report/paths.h"
 
 namespace warpsafe {
@@ -59,6 +60,7 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
   llvm::Error error = compile(unit, *code.context, [&](const Compiled& compiled) {
     llvm::Module& module = *compiled.generator.GetModule();
     code.userFiles = userFilesOf(module, compiled.userSources);
+    code.launches = gatherLaunches(compiled);
     if (inspect) inspect(compiled);
     code.module = std::unique_ptr<llvm::Module>(compiled.generator.ReleaseModule());
   });

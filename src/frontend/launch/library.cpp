@@ -1,0 +1,164 @@
+#include <llvm/IR/Intrinsics.h>
+
+#include <cmath>
+
+#include "frontend/launch/evaluator.h"
+
+namespace warpsafe::launch {
+
+using namespace clang;
+
+namespace {
+
+constexpr uint64_t kWarpSize = 32;
+constexpr uint64_t kMaxThreadsPerBlock = 1024;
+
+struct MathFunction {
+  llvm::StringLiteral name;
+  double (*apply)(double, double);
+  llvm::Intrinsic::ID intrinsic = llvm::Intrinsic::not_intrinsic;  ///< For an argument that is not constant.
+};
+
+constexpr MathFunction kMath[] = {
+    {"ceil", [](double x, double) { return std::ceil(x); }, llvm::Intrinsic::ceil},
+    {"floor", [](double x, double) { return std::floor(x); }, llvm::Intrinsic::floor},
+    {"fabs", [](double x, double) { return std::fabs(x); }, llvm::Intrinsic::fabs},
+    {"round", [](double x, double) { return std::round(x); }},
+    {"sqrt", [](double x, double) { return std::sqrt(x); }},
+    {"log2", [](double x, double) { return std::log2(x); }},
+    {"pow", [](double x, double y) { return std::pow(x, y); }},
+};
+
+}  // namespace
+
+std::optional<Term> Evaluator::modelLibrary(const Call& call) {
+  StringRef name = nameOf(call.callee);
+  if (!index_.isLibrary(call.callee) && !call.callee->getBuiltinID()) return std::nullopt;
+  if (const auto* method = dyn_cast<CXXMethodDecl>(call.callee)) {
+    const bool isVector = method->getParent()->isInStdNamespace() && nameOf(method->getParent()) == "vector";
+    return isVector && call.self ? modelVector(call) : std::nullopt;
+  }
+  if (name.starts_with("cuda")) return modelRuntime(call, name);
+  name.consume_front("__builtin_");
+  if (const auto result = modelBuiltin(call, name)) return result;
+  return modelMath(call, name);
+}
+
+std::optional<Term> Evaluator::modelBuiltin(const Call& call, StringRef name) {
+  const auto& arguments = call.arguments;
+  const bool isCast =
+      arguments.size() == 1 && llvm::is_contained({"move", "forward", "addressof", "__addressof", "as_const"}, name);
+  if (isCast || name == "expect") return arguments[0];
+  if (name == "assume") {
+    flow_.abortIf(terms_.negate(types_.isTrue(arguments[0])));
+    return nullptr;
+  }
+  const auto size = arguments.size() == 3 && arguments[2] ? constantOf(arguments[2]) : std::nullopt;
+  if (size && *size >= 0 && name == "memcpy") {
+    memory_.copy(arguments[0], arguments[1], *size);
+    return arguments[0];
+  }
+  if (size && *size >= 0 && name == "memset" && constantOf(arguments[1]) == 0) {
+    memory_.zero(arguments[0], *size);
+    return arguments[0];
+  }
+  if (name == "malloc" || name == "calloc") return memory_.allocate(Origin::Lost);
+  return std::nullopt;
+}
+
+std::optional<Term> Evaluator::modelMath(const Call& call, StringRef name) {
+  const QualType type = call.expr->getType();
+  const auto isNumber = [&](const Expr* expr) { return expr->isPRValue() && expr->getType()->isRealType(); };
+  if (call.exprs.empty() || call.exprs.size() > 2 || !isNumber(call.expr) || !llvm::all_of(call.exprs, isNumber)) {
+    return std::nullopt;
+  }
+  Term x = types_.convert(call.arguments.front(), call.exprs.front()->getType(), type);
+  Term y = types_.convert(call.arguments.back(), call.exprs.back()->getType(), type);
+  if (name == "min" || name == "max") return terms_.select(arithmetic(name == "min" ? BO_LT : BO_GT, x, y, type), x, y);
+  if (type->isIntegerType()) {
+    if (name.ltrim('l') != "abs") return std::nullopt;
+    Term zero = llvm::Constant::getNullValue(x->getType());
+    return terms_.select(arithmetic(BO_LT, x, zero, type), arithmetic(BO_Sub, zero, x, type), x);
+  }
+  name.consume_back("f");
+  const auto* function = llvm::find_if(kMath, [&](const MathFunction& entry) { return entry.name == name; });
+  if (function == std::end(kMath)) return std::nullopt;
+  const auto* first = dyn_cast<llvm::ConstantFP>(types_.convert(x, type, ast_.DoubleTy));
+  const auto* second = dyn_cast<llvm::ConstantFP>(types_.convert(y, type, ast_.DoubleTy));
+  if (first && second) {
+    return llvm::ConstantFP::get(
+        x->getType(), function->apply(first->getValue().convertToDouble(), second->getValue().convertToDouble()));
+  }
+  return function->intrinsic ? terms_.intrinsic(function->intrinsic, x) : unknown(call.expr);
+}
+
+std::optional<Term> Evaluator::modelRuntime(const Call& call, StringRef name) {
+  if (llvm::is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync", "cudaMallocHost", "cudaHostAlloc"},
+                         name)) {
+    memory_.store(call.arguments[0], memory_.allocate(Origin::Lost));
+  } else if (name == "cudaDeviceGetAttribute") {
+    const auto* attribute = dyn_cast<DeclRefExpr>(call.exprs[1]->IgnoreParenImpCasts());
+    const StringRef asked = attribute ? nameOf(attribute->getDecl()) : "";
+    if (asked != "cudaDevAttrWarpSize" && asked != "cudaDevAttrMaxThreadsPerBlock") return std::nullopt;
+    memory_.store(
+        call.arguments[0],
+        llvm::ConstantInt::get(terms_.integer(32), asked.ends_with("WarpSize") ? kWarpSize : kMaxThreadsPerBlock));
+  } else if (!launchThroughRuntime(call, name)) {
+    return std::nullopt;
+  }
+  return unknown(call.expr, Origin::Open);
+}
+
+/// Projects copy the warp size into a record of their own in some other file, so that field is known by name.
+Term Evaluator::deviceProperty(const MemberExpr* member, Term loaded) {
+  const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
+  if (!field || !loaded->getType()->isIntegerTy(32)) return loaded;
+  const StringRef name = nameOf(field);
+  const bool isProperty = nameOf(field->getParent()) == "cudaDeviceProp";
+  if (isProperty && name == "maxThreadsPerBlock") return llvm::ConstantInt::get(loaded->getType(), kMaxThreadsPerBlock);
+  const Input* input = terms_.inputOf(loaded);
+  if ((name == "warpSize" || name == "warp_size") && (isProperty || (input && input->origin == Origin::Open))) {
+    return llvm::ConstantInt::get(loaded->getType(), kWarpSize);
+  }
+  return loaded;
+}
+
+/// A `std::vector` is kept as a pointer to its elements, then their number.
+std::optional<Term> Evaluator::modelVector(const Call& call) {
+  const auto* record = cast<ClassTemplateSpecializationDecl>(cast<CXXMethodDecl>(call.callee)->getParent());
+  const QualType element = record->getTemplateArgs()[0].getAsType();
+  if (element->isBooleanType()) return std::nullopt;
+  const int64_t pointerSize = terms_.sizeOf(terms_.pointer());
+  Term sizeAddress = terms_.offset(call.self, pointerSize);
+  const auto sizeAt = [&](Term address) { return memory_.load(address, terms_.integer(64), {call.expr}); };
+  const StringRef name = nameOf(call.callee);
+
+  if (isa<CXXConstructorDecl>(call.callee) || name == "resize") {
+    const CXXRecordDecl* source = call.exprs.empty() ? nullptr : call.exprs[0]->getType()->getAsCXXRecordDecl();
+    if (source && nameOf(source) == "initializer_list") {
+      memory_.copy(call.self, call.arguments[0], 2 * pointerSize);
+      return nullptr;
+    }
+    Term size = call.exprs.empty() ? terms_.bytes(0) : call.arguments[0];
+    const auto* constructor = dyn_cast<CXXConstructorDecl>(call.callee);
+    if (constructor && constructor->isCopyConstructor()) size = sizeAt(terms_.offset(size, pointerSize));
+    if (!size->getType()->isIntegerTy(64)) return std::nullopt;
+    memory_.store(call.self, memory_.allocate(Origin::Lost));
+    memory_.store(sizeAddress, size);
+    return nullptr;
+  }
+  if (name == "size") return sizeAt(sizeAddress);
+  if (name == "empty") return terms_.negate(types_.isTrue(sizeAt(sizeAddress)));
+  const bool indexes = name == "at" || call.callee->getOverloadedOperator() == OO_Subscript;
+  if (!indexes && !llvm::is_contained({"data", "front", "begin", "end"}, name)) return std::nullopt;
+  Term place = memory_.load(call.self, terms_.pointer());
+  if (indexes || name == "end") {
+    place = advance(place, element, indexes ? call.arguments[0] : sizeAt(sizeAddress), ast_.getSizeType());
+  }
+  if (name != "begin" && name != "end") return place;
+  Term iterator = memory_.allocate();
+  memory_.store(iterator, place);
+  return iterator;
+}
+
+}  // namespace warpsafe::launch

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <clang/Basic/SourceLocation.h>
+
+#include <vector>
+
+#include "frontend/launch/terms.h"
+
+namespace warpsafe::launch {
+
+/// A record's values begin with the grid, the block and the bytes of shared memory.
+inline constexpr size_t kBlockValues = 3;
+inline constexpr size_t kShapeValues = 7;
+
+/// One launch of a kernel, still as terms.
+struct Record {
+  clang::SourceLocation at;
+  std::vector<Term> values;  ///< The shape, then a value for each of the kernel's `Slot`s.
+  std::vector<Term> facts;
+};
+
+/// A scalar that a kernel is passed: a parameter, or a part of one.
+struct Slot {
+  unsigned parameter = 0;
+  int64_t offset = 0;
+  llvm::Type* type = nullptr;
+  std::string name;
+};
+
+/// Reduces the launches of one kernel to a few, each with only the facts that bear on it.
+std::vector<Record> condense(Terms& terms, std::vector<Record> records);
+
+/// Copies a record into a new function beside `kernel`, in the form that `Launch` describes.
+llvm::Function* emitSetup(Terms& terms, const Record& record, llvm::ArrayRef<Slot> slots, llvm::Function& kernel,
+                          llvm::function_ref<std::string(const clang::Expr*)> print);
+
+}  // namespace warpsafe::launch

@@ -1,0 +1,77 @@
+// RUN: warpsafe check --dump-launches %s 2>&1 | FileCheck %s
+// Short loops are unrolled. In others a counter is open within its range, and what else they change is lost.
+
+// CHECK-LABEL: ; listed(
+// CHECK: shape(i32 1, i32 1, i32 1, i32 32,
+// CHECK: shape(i32 1, i32 1, i32 1, i32 64,
+// CHECK: shape(i32 1, i32 1, i32 1, i32 96,
+// CHECK-NOT: shape
+__global__ void listed() {}
+void launchListed() {
+  int sizes[] = {32, 64};
+  for (int j = 0; j < 2; ++j) listed<<<1, sizes[j]>>>();
+  for (int size : {64, 96}) listed<<<1, size>>>();
+}
+
+// CHECK-LABEL: ; indexed(
+// CHECK: (i32 %j) {
+// CHECK: select i1 %{{.*}}, i32 32, i32 64
+__global__ void indexed() {}
+void launchIndexed(int j) {
+  static const int sizes[] = {32, 64};
+  indexed<<<1, sizes[j]>>>();
+}
+
+// CHECK-LABEL: ; counted(
+// CHECK: (i32 %i, i32 "warpsafe.lost" %sum, i32 %n) {
+// CHECK-DAG: icmp sge i32 %i, 2
+// CHECK-DAG: icmp slt i32 %i, %n
+__global__ void counted(int i, int sum) {}
+void launchCounted(int n) {
+  for (int i = 2, sum = 0; i < n; ++i) {
+    counted<<<1, 32>>>(i, sum);
+    sum += i;
+  }
+}
+
+// CHECK-LABEL: ; skipping(
+// CHECK: (i32 "warpsafe.lost" %i
+__global__ void skipping(int i) {}
+void launchSkipping() {
+  for (int i = 0; i < 1000; ++i) {
+    skipping<<<1, 32>>>(i);
+    i *= 2;
+  }
+}
+
+// A write that only a late iteration makes is seen too.
+// CHECK-LABEL: ; late(
+// CHECK: (i32 "warpsafe.lost" %b) {
+__global__ void late(int b) {}
+void launchLate(int n) {
+  int a = 0, b = 0;
+  for (int i = 0; i < n; ++i) {
+    if (a == 50) b = 1;
+    ++a;
+  }
+  late<<<1, 32>>>(b);
+}
+
+// CHECK-LABEL: ; doubled(
+// CHECK: (i32 %n) {
+// CHECK: select i1 %{{.*}}i32 128
+__global__ void doubled() {}
+void launchDoubled(int n) {
+  int threads = 32;
+  while (threads < n && threads < 128) threads *= 2;
+  doubled<<<1, threads>>>();
+}
+
+// CHECK-LABEL: ; merged(
+// CHECK: (i32 %launch) {
+// CHECK-COUNT-11: select
+// CHECK-NOT: define
+__global__ void merged(int step) {}
+void launchMerged() {
+  for (int step = 0; step < 12; ++step) merged<<<1, 32>>>(step);
+}
