@@ -1,0 +1,222 @@
+#include "kernel/instance.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "kernel/exits.h"
+#include "kernel/simplify.h"
+
+namespace warpsafe {
+namespace {
+
+using llvm::Value;
+namespace id = llvm::Intrinsic;
+using Registers = std::array<id::ID, 3>;
+
+constexpr Registers kThreadIndex{id::nvvm_read_ptx_sreg_tid_x, id::nvvm_read_ptx_sreg_tid_y,
+                                 id::nvvm_read_ptx_sreg_tid_z};
+constexpr Registers kBlockIndex{id::nvvm_read_ptx_sreg_ctaid_x, id::nvvm_read_ptx_sreg_ctaid_y,
+                                id::nvvm_read_ptx_sreg_ctaid_z};
+constexpr Registers kBlockSize{id::nvvm_read_ptx_sreg_ntid_x, id::nvvm_read_ptx_sreg_ntid_y,
+                               id::nvvm_read_ptx_sreg_ntid_z};
+constexpr Registers kGridSize{id::nvvm_read_ptx_sreg_nctaid_x, id::nvvm_read_ptx_sreg_nctaid_y,
+                              id::nvvm_read_ptx_sreg_nctaid_z};
+/// The greatest grid and block that CUDA launches.
+constexpr std::array<unsigned, 6> kShapeLimits{0x7fffffff, 65535, 65535, kMaxThreads, kMaxThreads, 64};
+
+std::optional<unsigned> axisOf(const Value& value, const Registers& registers) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&value);
+  const auto* found = call ? llvm::find(registers, call->getIntrinsicID()) : registers.end();
+  return found == registers.end() ? std::nullopt : std::optional<unsigned>(found - registers.begin());
+}
+
+/// Whether the program itself names every value that this can take.
+bool isFiniteChoice(const Value* value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 16;
+  if (llvm::isa<llvm::Constant>(value)) return true;
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (!instruction || depth == kMaxDepth) return false;
+  return llvm::all_of(llvm::drop_begin(instruction->operands(), llvm::isa<llvm::SelectInst>(instruction)),
+                      [&](const Value* operand) { return isFiniteChoice(operand, depth + 1); });
+}
+
+bool isWholeWarps(const Value* size) {
+  if (const auto* choice = llvm::dyn_cast<llvm::SelectInst>(size))
+    return isWholeWarps(choice->getTrueValue()) && isWholeWarps(choice->getFalseValue());
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(size);
+  return constant && constant->getZExtValue() % kWarpSize == 0;
+}
+
+unsigned launchBound(const llvm::Function& kernel) {
+  unsigned threads = 1;
+  for (const llvm::StringRef part : llvm::split(kernel.getFnAttribute("nvvm.maxntid").getValueAsString(), ',')) {
+    unsigned size = 0;
+    threads *= part.getAsInteger(10, size) ? kMaxThreads : size;
+  }
+  return std::min(threads, kMaxThreads);
+}
+
+/// States what CUDA, the kernel's bounds and the defaults say about the shape. Returns whether it assumed whole warps.
+bool constrainShape(llvm::CallBase& shape, const llvm::Function& kernel, const ShapeDefaults& defaults) {
+  llvm::IRBuilder<> builder(&shape);
+  const auto block = [&](unsigned axis) { return shape.getArgOperand(3 + axis); };
+  bool open = !isFiniteChoice(block(0)) || !isFiniteChoice(block(1)) || !isFiniteChoice(block(2));
+  if (open && defaults.block) {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      Value* size = builder.getInt32((*defaults.block)[axis]);
+      if (!llvm::isa<llvm::Constant>(block(axis))) block(axis)->replaceAllUsesWith(size);
+      shape.setArgOperand(3 + axis, size);
+    }
+    open = false;
+  }
+  for (const auto [index, limit] : llvm::enumerate(kShapeLimits))
+    builder.CreateAssumption(builder.CreateICmpULT(builder.CreateSub(shape.getArgOperand(index), builder.getInt32(1)),
+                                                   builder.getInt32(limit)));
+  Value* rows = builder.CreateMul(block(1), block(2));
+  Value* threads = builder.CreateMul(block(0), rows);
+  builder.CreateAssumption(builder.CreateICmpULE(threads, builder.getInt32(launchBound(kernel))));
+  const bool assumed = open && defaults.wholeWarps && !isWholeWarps(block(0));
+  if (assumed) builder.CreateAssumption(builder.CreateIsNull(builder.CreateAnd(threads, kWarpSize - 1)));
+  // The masks change no value. They show which bits are zero, without a solver.
+  const bool wholeRows = (assumed && rows == builder.getInt32(1)) || isWholeWarps(block(0));
+  for (unsigned axis = 0; axis < 3; ++axis)
+    shape.setArgOperand(3 + axis,
+                        builder.CreateAnd(block(axis), 2 * kMaxThreads - (axis == 0 && wholeRows ? kWarpSize : 1)));
+  return assumed;
+}
+
+class RegisterBinder {
+ public:
+  explicit RegisterBinder(llvm::CallBase& shape) : shape_(shape), builder_(&shape) {}
+
+  void bind(llvm::IntrinsicInst& read) {
+    builder_.SetInsertPoint(&read);
+    if (Value* value = meaning(read)) {
+      read.replaceAllUsesWith(value);
+      read.eraseFromParent();
+    }
+  }
+
+ private:
+  /// Reads an index below the size at `slot` of the shape.
+  Value* index(id::ID name, unsigned slot) {
+    const auto* size = llvm::dyn_cast<llvm::ConstantInt>(shape_.getArgOperand(slot));
+    const uint64_t end = size ? std::clamp<uint64_t>(size->getZExtValue(), 1, kShapeLimits[slot]) : kShapeLimits[slot];
+    if (end == 1) return builder_.getInt32(0);
+    llvm::CallInst* read = builder_.CreateIntrinsic(name, {});
+    read->addRangeRetAttr({llvm::APInt(32, 0), llvm::APInt(32, end)});
+    return read;
+  }
+
+  Value* rank() {
+    Value* rank = builder_.getInt32(0);
+    for (const unsigned axis : {2, 1, 0})
+      rank = builder_.CreateAdd(builder_.CreateMul(rank, shape_.getArgOperand(3 + axis)),
+                                index(kThreadIndex[axis], 3 + axis));
+    return rank;
+  }
+
+  Value* lane() { return builder_.CreateAnd(rank(), kWarpSize - 1); }
+  Value* shiftedToLane(int bits) { return builder_.CreateShl(builder_.getInt32(bits), lane()); }
+
+  Value* meaning(const llvm::IntrinsicInst& read) {
+    if (const auto axis = axisOf(read, kGridSize)) return shape_.getArgOperand(*axis);
+    if (const auto axis = axisOf(read, kBlockSize)) return shape_.getArgOperand(3 + *axis);
+    if (const auto axis = axisOf(read, kBlockIndex)) return index(kBlockIndex[*axis], *axis);
+    if (const auto axis = axisOf(read, kThreadIndex)) return index(kThreadIndex[*axis], 3 + *axis);
+    switch (read.getIntrinsicID()) {
+      case id::nvvm_read_ptx_sreg_warpsize:
+        return builder_.getInt32(kWarpSize);
+      case id::nvvm_read_ptx_sreg_laneid:
+        return lane();
+      case id::nvvm_read_ptx_sreg_lanemask_eq:
+        return shiftedToLane(1);
+      case id::nvvm_read_ptx_sreg_lanemask_ge:
+        return shiftedToLane(-1);
+      case id::nvvm_read_ptx_sreg_lanemask_gt:
+        return shiftedToLane(-2);
+      case id::nvvm_read_ptx_sreg_lanemask_lt:
+        return builder_.CreateNot(shiftedToLane(-1));
+      case id::nvvm_read_ptx_sreg_lanemask_le:
+        return builder_.CreateNot(shiftedToLane(-2));
+      default:
+        return nullptr;
+    }
+  }
+
+  llvm::CallBase& shape_;
+  llvm::IRBuilder<> builder_;
+};
+
+/// States that `blockIdx * size + threadIdx` fits an `int` wherever the kernel divides or compares it as one.
+void assumeIndicesFit(llvm::Function& body) {
+  using namespace llvm::PatternMatch;
+  for (llvm::Instruction& sum : instructions(body)) {
+    Value *left = nullptr, *right = nullptr, *thread = nullptr;
+    if (!match(&sum, m_c_Add(m_Mul(m_Value(left), m_Value(right)), m_Value(thread))) || !threadIndexAxis(*thread))
+      continue;
+    if (!blockIndexAxis(*left)) std::swap(left, right);
+    const bool isSize = match(right, m_SpecificInt_ICMP(llvm::ICmpInst::ICMP_ULE, llvm::APInt(32, 1 << 16))) ||
+                        match(right, m_And(m_Value(), m_NonNegative()));
+    const auto isSigned = [](const llvm::User* user) {
+      const auto* compare = llvm::dyn_cast<llvm::ICmpInst>(user);
+      return compare ? compare->isSigned()
+                     : llvm::is_contained({llvm::Instruction::SDiv, llvm::Instruction::SRem},
+                                          llvm::Operator::getOpcode(user));
+    };
+    if (!blockIndexAxis(*left) || !isSize || llvm::none_of(sum.users(), isSigned)) continue;
+    llvm::IRBuilder<> builder(sum.getNextNode());
+    builder.CreateAssumption(builder.CreateIsNotNeg(&sum));
+  }
+}
+
+llvm::CallBase& callTo(llvm::Function& function, llvm::StringRef name) {
+  return llvm::cast<llvm::CallBase>(*llvm::find_if(function.getEntryBlock(), [&](llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call && call->getCalledOperand()->getName() == name;
+  }));
+}
+
+}  // namespace
+
+std::optional<unsigned> threadIndexAxis(const Value& value) { return axisOf(value, kThreadIndex); }
+std::optional<unsigned> blockIndexAxis(const Value& value) { return axisOf(value, kBlockIndex); }
+
+std::optional<Shape> Instance::constantBlock() const {
+  Shape shape{};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto* size = llvm::dyn_cast<llvm::ConstantInt>(block(axis));
+    if (!size) return std::nullopt;
+    shape[axis] = size->getZExtValue();
+  }
+  return shape;
+}
+
+Instance instantiate(const Launch& launch, const ShapeDefaults& defaults) {
+  llvm::ValueToValueMapTy copies;
+  Instance instance{.body{llvm::CloneFunction(launch.setup, copies)}};
+  llvm::Function& body = *instance.body;
+  llvm::CallBase& shape = callTo(body, kShapeMarker);
+  shape.moveBefore(callTo(body, launch.kernel->getName()).getIterator());
+  instance.assumesWholeWarps = constrainShape(shape, *launch.kernel, defaults);
+
+  llvm::InlineFunctionInfo info;
+  llvm::InlineFunction(callTo(body, launch.kernel->getName()), info, false, nullptr, /*InsertLifetime=*/false);
+  RegisterBinder binder(shape);
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(instructions(body)))
+    if (auto* read = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction); read && read->arg_empty()) binder.bind(*read);
+
+  const llvm::WeakVH survivor(&shape);
+  dropInnerReturnMarkers(body);
+  simplify(body);
+  resolveReturnMarkers(body);
+  assumeIndicesFit(body);
+  instance.shapeCall = llvm::cast_or_null<llvm::CallBase>(survivor);
+  return instance;
+}
+
+}  // namespace warpsafe

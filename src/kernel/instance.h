@@ -1,0 +1,58 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/InstrTypes.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "kernel/device_code.h"
+
+namespace warpsafe {
+
+using Shape = std::array<unsigned, 3>;
+
+inline constexpr unsigned kWarpSize = 32;
+inline constexpr unsigned kMaxThreads = 1024;
+
+inline unsigned threadsIn(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
+inline Shape threadIndex(const Shape& shape, unsigned rank) {
+  return {rank % shape[0], rank / shape[0] % shape[1], rank / shape[0] / shape[1]};
+}
+
+/// One kernel under one launch, as a single flat function. Its parameters are all that the source leaves open, the
+/// launch's facts are `llvm.assume` calls in its entry block, and of the special registers that describe the launch
+/// it reads only `threadIdx` and `blockIdx`.
+struct Instance {
+  struct Erase {
+    void operator()(llvm::Function* function) const { function->eraseFromParent(); }
+  };
+
+  std::unique_ptr<llvm::Function, Erase> body;
+  const llvm::CallBase* shapeCall = nullptr;  ///< Null if the launch can never happen.
+  bool assumesWholeWarps = false;
+
+  const llvm::Value* grid(unsigned axis) const { return shapeCall->getArgOperand(axis); }
+  const llvm::Value* block(unsigned axis) const { return shapeCall->getArgOperand(3 + axis); }
+  const llvm::Value* sharedBytes() const { return shapeCall->getArgOperand(6); }
+  std::optional<Shape> constantBlock() const;
+};
+
+struct ShapeDefaults {
+  std::optional<Shape> block;  ///< For launches that leave the block's shape open.
+  bool wholeWarps = true;      ///< Whether to take an open shape for a multiple of 32 threads.
+};
+
+/// The launch of a flat kernel that no host code launches: it leaves everything open, but for the dimensions that the
+/// kernel never reads.
+Launch openLaunch(llvm::Function& kernel);
+
+/// `launch.kernel` must be flat.
+Instance instantiate(const Launch& launch, const ShapeDefaults& defaults);
+
+/// The axis, if `value` reads `threadIdx` or `blockIdx`.
+std::optional<unsigned> threadIndexAxis(const llvm::Value& value);
+std::optional<unsigned> blockIndexAxis(const llvm::Value& value);
+
+}  // namespace warpsafe
