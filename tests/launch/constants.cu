@@ -12,6 +12,11 @@ static unsigned nextPow2(unsigned n) {
   while (p < n) p <<= 1;
   return p;
 }
+constexpr dim3 tuned(int rows) {
+  unsigned side = 0;
+  while (side * side < rows * 100) ++side;
+  return {side / 10, 2};
+}
 struct Plan {
   int width, depth = 3;
   bool fast;
@@ -32,6 +37,7 @@ __global__ void fields(Plan plan) {}
 // CHECK: shape(i32 1, i32 1, i32 1, i32 32, i32 32, i32 1, i64 0)
 __global__ void device() {}
 // CHECK-LABEL: ; void closure<
+// CHECK: shape(i32 10, i32 2, i32 1,
 // CHECK: store i32 100
 template <class F> __global__ void closure(F f) { f(); }
 
@@ -55,5 +61,5 @@ int main() {
   device<<<1, dim3(prop.warpSize, prop.maxThreadsPerBlock / prop.warpSize)>>>();
 
   int count = rows;
-  closure<<<1, 1>>>([=] __device__() { return count; });
+  closure<<<tuned(count), 1>>>([=] __device__() { return count; });
 }

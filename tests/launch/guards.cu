@@ -75,3 +75,25 @@ static void launchIf(bool wanted) {
   if (wanted) dead<<<1, 32>>>();
 }
 void launchDead() { launchIf(false); }
+
+// CHECK-LABEL: ; cased(
+// CHECK: () {
+// CHECK-NEXT: shape(i32 1, i32 1, i32 1, i32 64, i32 1, i32 1, i64 0)
+__global__ void cased() {}
+void launchCased(int threads) {
+  switch (threads) {
+    case 32:
+      break;
+    case 64:
+      if (cudaSetDevice(0) != cudaSuccess) fail("no device");
+      cased<<<1, threads>>>();
+  }
+}
+
+// CHECK-LABEL: ; contradicted(
+// CHECK: assume(i1 false)
+__global__ void contradicted() {}
+void launchContradicted(int n) {
+  assert(n == 4);
+  if (n > 9) contradicted<<<1, 32>>>();
+}

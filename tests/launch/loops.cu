@@ -23,12 +23,12 @@ void launchIndexed(int j) {
 }
 
 // CHECK-LABEL: ; counted(
-// CHECK: (i32 %i, i32 "warpsafe.lost" %sum, i32 %n) {
+// CHECK: (i32 %i, i32 "warpsafe.lost" %sum) {
 // CHECK-DAG: icmp sge i32 %i, 2
-// CHECK-DAG: icmp slt i32 %i, %n
+// CHECK-DAG: icmp slt i32 %i, 1000
 __global__ void counted(int i, int sum) {}
-void launchCounted(int n) {
-  for (int i = 2, sum = 0; i < n; ++i) {
+void launchCounted() {
+  for (int i = 2, sum = 0; i < 1000; ++i) {
     counted<<<1, 32>>>(i, sum);
     sum += i;
   }

@@ -43,7 +43,11 @@ bool differsOnHost(const FunctionDecl* definition) {
 Origin originOfResults(Function callee, bool isLibrary) {
   if (!callee) return Origin::Lost;
   const StringRef name = nameOf(callee);
-  if (!isLibrary) return callee->hasBody() || isa<CXXConstructorDecl>(callee) ? Origin::Lost : Origin::Open;
+  // A function that takes nothing and returns a reference gives access to a global, which other code fills.
+  const bool returnsGlobal = callee->param_empty() && callee->getReturnType()->isReferenceType();
+  if (!isLibrary) {
+    return callee->hasBody() || isa<CXXConstructorDecl>(callee) || returnsGlobal ? Origin::Lost : Origin::Open;
+  }
   if (name.starts_with("sto") || callee->getOverloadedOperator() == OO_GreaterGreater) return Origin::Open;
   const bool computes = !callee->param_empty() && llvm::all_of(callee->parameters(), [](const ParmVarDecl* parameter) {
     return parameter->getType()->isArithmeticType();
@@ -96,10 +100,7 @@ Term Evaluator::evaluateCall(const CallExpr* expr) {
   }
   Function callee = expr->getDirectCallee();
   if (!callee && !expr->getCallee()->getType()->isFunctionPointerType()) return evaluateUnfamiliar(expr);
-  if (callee && (callee->isConstexpr() || callee->getBuiltinID()) &&
-      !index_.leadsToLaunch(callee->getCanonicalDecl()) && !differsOnHost(callee)) {
-    if (Term constant = fold(expr)) return constant;
-  }
+  if (Term constant = callee && callee->getBuiltinID() ? fold(expr) : nullptr) return constant;
 
   Call call = {.expr = expr, .exprs = {expr->getArgs(), expr->getNumArgs()}};
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
@@ -183,7 +184,37 @@ Term Evaluator::dispatch(const Call& call) {
     return call.self;
   }
   if (const auto modelled = modelLibrary(call)) return *modelled;
+  if (const auto folded = foldCall(call)) return *folded;
   return shouldEnter(call.callee) ? enter(call) : skip(call);
+}
+
+/// Leaves a constexpr function of constant integers to Clang, so that a table of tunings may be of any length.
+std::optional<Term> Evaluator::foldCall(const Call& call) {
+  const auto* expr = dyn_cast<CallExpr>(call.expr);
+  const FunctionDecl* definition = call.callee->getDefinition();
+  if (!expr || call.self || !definition || !definition->isConstexpr() || !expr->getDirectCallee() ||
+      expr->isGLValue() || !llvm::all_of(call.arguments, llvm::IsaPred<llvm::ConstantInt>) ||
+      index_.leadsToLaunch(call.callee)) {
+    return std::nullopt;
+  }
+  const auto [entry, added] = folded_.try_emplace({call.callee, call.arguments});
+  if (added && (index_.isLibrary(definition) || !differsOnHost(definition))) {
+    SmallVector<Expr*> constants;
+    for (const auto [argument, value] : llvm::zip(call.exprs, call.arguments)) {
+      const llvm::APSInt number(cast<llvm::ConstantInt>(value)->getValue(),
+                                !argument->getType()->isSignedIntegerOrEnumerationType());
+      constants.push_back(ConstantExpr::Create(ast_, const_cast<Expr*>(argument), APValue(number)));
+    }
+    const Expr* folded = CallExpr::Create(ast_, const_cast<Expr*>(expr->getCallee()), constants, expr->getType(),
+                                          VK_PRValue, expr->getRParenLoc(), {});
+    if (Expr::EvalResult result; folded->EvaluateAsRValue(result, ast_)) entry->second = result.Val;
+  }
+  if (!entry->second || expr->getType()->isVoidType()) return std::nullopt;
+  if (Term number = types_.constant(*entry->second, expr->getType())) return number;
+  if (!entry->second->isStruct()) return std::nullopt;
+  Term object = memory_.allocate(Origin::Lost);
+  storeConstant(object, *entry->second, expr->getType(), expr->getExprLoc());
+  return object;
 }
 
 bool Evaluator::shouldEnter(Function callee) {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "frontend/launch/record.h"
+#include "frontend/launch/facts.h"
 
 namespace warpsafe::launch {
 namespace {
@@ -16,22 +16,6 @@ using Parts = llvm::SetVector<llvm::Instruction*>;
 class Condenser {
  public:
   explicit Condenser(Terms& terms) : terms_(terms) {}
-
-  /// Keeps the facts that share an input with the launch, directly or through other facts.
-  void dropUnrelatedFacts(Record& record) {
-    llvm::DenseSet<Term> related;
-    for (Term value : record.values) related.insert_range(inputsOf(value));
-    const auto isRelated = [&](Term fact) {
-      return llvm::any_of(inputsOf(fact), [&](Term input) { return related.contains(input); });
-    };
-    for (size_t before = 0; before != related.size();) {
-      before = related.size();
-      for (Term fact : record.facts) {
-        if (isRelated(fact)) related.insert_range(inputsOf(fact));
-      }
-    }
-    std::erase_if(record.facts, [&](Term fact) { return !llvm::isa<llvm::Constant>(fact) && !isRelated(fact); });
-  }
 
   /// Equal for terms that differ only in which inputs they are made from.
   std::vector<const void*> shapeOf(llvm::ArrayRef<Term> values, llvm::ArrayRef<Term> facts = {}) {
@@ -95,7 +79,7 @@ class Condenser {
       if (!guardsDropped || llvm::isa<llvm::Constant>(value)) continue;
       value = replaced.try_emplace(value, terms_.input(value->getType(), Origin::Lost)).first->second;
     }
-    dropUnrelatedFacts(merged);
+    FactPruner(terms_).prune(merged);
     return merged;
   }
 
@@ -108,28 +92,19 @@ class Condenser {
     return common;
   }
 
-  const std::vector<Term>& inputsOf(Term term) {
-    const auto [entry, added] = inputs_.try_emplace(term);
-    if (added) {
-      Parts parts;
-      terms_.collect(term, parts);
-      llvm::copy_if(parts, std::back_inserter(entry->second), [&](Term part) { return terms_.inputOf(part); });
-    }
-    return entry->second;
-  }
-
   Terms& terms_;
-  llvm::DenseMap<Term, std::vector<Term>> inputs_;
 };
 
 }  // namespace
 
 std::vector<Record> condense(Terms& terms, std::vector<Record> records) {
   Condenser condenser(terms);
+  FactPruner pruner(terms);
   std::set<std::vector<const void*>> seen;
   std::vector<Record> distinct;
   for (Record& record : records) {
-    condenser.dropUnrelatedFacts(record);
+    if (!pruner.apply(record)) continue;
+    pruner.prune(record);
     if (seen.insert(condenser.shapeOf(record.values, record.facts)).second) distinct.push_back(std::move(record));
   }
   if (distinct.size() <= kMaxSeparate) return distinct;

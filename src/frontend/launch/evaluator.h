@@ -3,6 +3,8 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
+#include <map>
+
 #include "frontend/launch/host_index.h"
 #include "frontend/launch/host_types.h"
 #include "frontend/launch/memory.h"
@@ -141,6 +143,7 @@ class Evaluator {
   Term evaluateCall(const clang::CallExpr* expr);
   void construct(Term address, const clang::CXXConstructExpr* expr);
   Term dispatch(const Call& call);
+  std::optional<Term> foldCall(const Call& call);
   bool shouldEnter(Function callee);
   Term enter(const Call& call);
   void executeBody(Frame& frame);
@@ -155,7 +158,7 @@ class Evaluator {
   std::optional<Term> modelMath(const Call& call, llvm::StringRef name);
   std::optional<Term> modelRuntime(const Call& call, llvm::StringRef name);
   std::optional<Term> modelVector(const Call& call);
-  Term deviceProperty(const clang::MemberExpr* member, Term loaded);
+  Term deviceProperty(const clang::MemberExpr* member, Term address, Term loaded);
 
   // launch_sites.cpp
   void launchWithChevrons(const clang::CUDAKernelCallExpr* expr);
@@ -177,6 +180,8 @@ class Evaluator {
   llvm::DenseMap<const clang::Decl*, Term> globals_;
   llvm::DenseMap<Term, Function> functions_;
   llvm::DenseMap<Function, clang::SourceLocation> lastNamed_;
+  llvm::DenseMap<Term, Path> dereferenced_;
+  std::map<std::pair<Function, llvm::SmallVector<Term>>, std::optional<clang::APValue>> folded_;
   size_t steps_ = 0;
   bool gaveUp_ = false;
 };

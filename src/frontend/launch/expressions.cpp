@@ -49,7 +49,7 @@ Term Evaluator::load(Term address, const Expr* lvalue) {
   if (type.isVolatileQualified()) return terms_.input(scalar, Origin::Lost, {lvalue});
   Term loaded = memory_.load(address, scalar, {lvalue});
   const auto* member = dyn_cast<MemberExpr>(lvalue->IgnoreParens());
-  return member ? deviceProperty(member, loaded) : loaded;
+  return member ? deviceProperty(member, address, loaded) : loaded;
 }
 
 Term Evaluator::evaluate(const Expr* expr) {
@@ -170,6 +170,11 @@ Term Evaluator::evaluateMember(const MemberExpr* expr) {
     return constant ? constant : unknown(expr);
   }
   if (!field) return addressOf(expr->getMemberDecl(), expr->getMemberLoc());
+  if (expr->isArrow() && isa<llvm::FreezeInst>(object) &&
+      flow_.given(dereferenced_.lookup(object), flow_.here) != terms_.boolean(true)) {
+    dereferenced_[object] = flow_.here;
+    flow_.abortIf(terms_.negate(types_.isTrue(object)));
+  }
   Term address = addressOfField(object, field);
   if (field->getType()->isReferenceType()) return memory_.load(address, terms_.pointer(), {expr});
   return expr->isGLValue() ? address : load(address, expr);

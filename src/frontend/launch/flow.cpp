@@ -45,40 +45,37 @@ Path Flow::join(Path left, Path right) {
   return extend(fork, terms_.either(given(left, fork), given(right, fork)));
 }
 
-Term Flow::given(Path path, Path known) {
+Term Flow::given(Path path, Path known, Path* contradicted) {
   if (!path || !known) return terms_.boolean(false);
   const Path fork = commonAncestor(path, known);
-  llvm::SmallVector<Term> conditions;
-  for (; path != fork; path = path->parent) conditions.push_back(path->condition);
+  llvm::SmallVector<Path> branches;
+  for (; path != fork; path = path->parent) branches.push_back(path);
   Term all = nullptr;
-  for (Term condition : llvm::reverse(conditions)) {
-    const auto decided = decide(condition, known, fork);
-    if (decided == false) return terms_.boolean(false);
-    if (!decided) all = all ? terms_.both(all, condition) : condition;
+  for (const Path branch : llvm::reverse(branches)) {
+    const auto decided = decide(branch->condition, known, fork);
+    if (decided == false) {
+      if (contradicted) *contradicted = branch;
+      return terms_.boolean(false);
+    }
+    if (!decided) all = all ? terms_.both(all, branch->condition) : branch->condition;
   }
   return all ? all : terms_.boolean(true);
-}
-
-Term Flow::narrow(Term value) const {
-  while (auto* choice = llvm::dyn_cast<llvm::SelectInst>(value)) {
-    const auto decided = here ? decide(choice->getCondition(), here, start()) : std::nullopt;
-    if (!decided) break;
-    value = *decided ? choice->getTrueValue() : choice->getFalseValue();
-  }
-  return value;
 }
 
 void Flow::abortIf(Term condition) {
   if (const Path path = extend(here, condition)) aborted_.push_back(path);
 }
 
-std::optional<std::vector<Term>> Flow::facts() {
-  Path all = here;
-  for (const Path aborted : aborted_) all = extend(all, terms_.negate(given(aborted, here)));
-  if (!all) return std::nullopt;
-  std::vector<Term> conditions(all->depth);
-  for (; all != start(); all = all->parent) conditions[all->depth - 1] = all->condition;
-  return conditions;
+std::vector<Term> Flow::facts() {
+  llvm::SetVector<Term> facts;
+  for (Path branch = here; branch != start(); branch = branch->parent) facts.insert(branch->condition);
+  // In a large switch most aborts lie in the other arms, and those of one arm come in a row.
+  Path otherArm = nullptr;
+  for (const Path aborted : aborted_) {
+    if (otherArm && commonAncestor(aborted, otherArm) == otherArm) continue;
+    facts.insert(terms_.negate(given(aborted, here, &otherArm)));
+  }
+  return {facts.begin(), facts.end()};
 }
 
 }  // namespace warpsafe::launch

@@ -28,18 +28,15 @@ class Flow {
   Path start() const { return &start_; }
   Path extend(Path path, Term condition);
   Path join(Path left, Path right);
-  /// The condition for having taken `path`, for one who is on `known`.
-  Term given(Path path, Path known);
-
-  /// `value` without the outer choices that the current path has settled.
-  Term narrow(Term value) const;
+  /// The condition for having taken `path`, for one who is on `known`. If false, `contradicted` tells why.
+  Term given(Path path, Path known, Path* contradicted = nullptr);
 
   void abortIf(Term condition);
   size_t abortCount() const { return aborted_.size(); }
   void dropAbortsFrom(size_t count) { aborted_.resize(count); }
 
-  /// All that holds here, or nothing if this point cannot be reached.
-  std::optional<std::vector<Term>> facts();
+  /// All that holds here.
+  std::vector<Term> facts();
 
   Path here = &start_;
 

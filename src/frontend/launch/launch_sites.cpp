@@ -61,9 +61,7 @@ void Evaluator::record(Term kernel, QualType type, Term grid, Term block, Term s
   forEachCallee(kernel, type, [&](Function target) {
     if (!target || !isKernel(target) || !target->getDefinition()) return;
     sightings_.entered.insert(target);
-    auto facts = flow_.facts();
-    if (!facts) return;
-    Record launch = {lastNamed_.lookup(target), {}, std::move(*facts)};
+    Record launch = {lastNamed_.lookup(target), {}, flow_.facts()};
     for (const auto& [name, extent] : {std::pair("gridDim.", grid), std::pair("blockDim.", block)}) {
       for (const int axis : {0, 1, 2}) {
         launch.values.push_back(memory_.load(terms_.offset(extent, axis * sizeof(uint32_t)), terms_.integer(32),

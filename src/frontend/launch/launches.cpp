@@ -60,6 +60,24 @@ bool fitsSignature(llvm::ArrayRef<Slot> slots, Function kernel, const llvm::Func
          });
 }
 
+std::string spell(const clang::Expr* expr, const clang::ASTContext& ast) {
+  // Macros put parentheses round each name.
+  struct BareNames : clang::PrinterHelper {
+    bool handledStmt(clang::Stmt* stmt, llvm::raw_ostream& stream) override {
+      const auto* parenthesized = dyn_cast<clang::ParenExpr>(stmt);
+      const auto* name = parenthesized ? dyn_cast<clang::DeclRefExpr>(parenthesized->IgnoreParenImpCasts()) : nullptr;
+      if (name) stream << name->getNameInfo();
+      return name;
+    }
+  } helper;
+  clang::PrintingPolicy policy = ast.getPrintingPolicy();
+  policy.SuppressImplicitBase = true;
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  expr->IgnoreParens()->printPretty(stream, &helper, policy);
+  return text;
+}
+
 }  // namespace
 
 std::vector<Launch> gatherLaunches(const Compiled& code) {
@@ -69,14 +87,7 @@ std::vector<Launch> gatherLaunches(const Compiled& code) {
   if (index.kernels.empty()) return {};
   Terms terms(module);
   Sightings sightings = evaluateRoots(ast, index, terms);
-  const auto print = [&](const clang::Expr* expr) {
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    clang::PrintingPolicy policy = ast.getPrintingPolicy();
-    policy.SuppressImplicitBase = true;
-    expr->IgnoreParens()->printPretty(stream, nullptr, policy);
-    return text;
-  };
+  const auto print = [&](const clang::Expr* expr) { return spell(expr, ast); };
 
   std::vector<Launch> launches;
   for (const auto& [kernel, firstNamed] : index.kernels) {

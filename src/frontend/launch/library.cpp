@@ -110,14 +110,14 @@ std::optional<Term> Evaluator::modelRuntime(const Call& call, StringRef name) {
 }
 
 /// Projects copy the warp size into a record of their own in some other file, so that field is known by name.
-Term Evaluator::deviceProperty(const MemberExpr* member, Term loaded) {
+Term Evaluator::deviceProperty(const MemberExpr* member, Term address, Term loaded) {
   const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
   if (!field || !loaded->getType()->isIntegerTy(32)) return loaded;
   const StringRef name = nameOf(field);
   const bool isProperty = nameOf(field->getParent()) == "cudaDeviceProp";
   if (isProperty && name == "maxThreadsPerBlock") return llvm::ConstantInt::get(loaded->getType(), kMaxThreadsPerBlock);
-  const Input* input = terms_.inputOf(loaded);
-  if ((name == "warpSize" || name == "warp_size") && (isProperty || (input && input->origin == Origin::Open))) {
+  if ((name == "warpSize" || name == "warp_size") &&
+      (isProperty || (terms_.inputOf(loaded) && memory_.isUntouched(address)))) {
     return llvm::ConstantInt::get(loaded->getType(), kWarpSize);
   }
   return loaded;

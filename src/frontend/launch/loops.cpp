@@ -156,6 +156,8 @@ void Evaluator::summarize(const Loop& loop, std::optional<Counter> counter, bool
         again = true;
       }
     }
+    // A jump out of the loop may keep the counter from some of its values.
+    if (count && jumps_.size() > jumps) terms_.inputOf(count)->origin = Origin::Lost;
     flow_.here = entry;
     flow_.dropAbortsFrom(aborts);
     memory_.forget(written);

@@ -68,7 +68,7 @@ Term Memory::load(Term address, llvm::Type* type, const Name& name) {
     Term value = read(object, object.log.size(), target.offset, type, name);
     if (value) result = result ? terms_.select(target.condition, value, result) : value;
   }
-  return result ? flow_.narrow(result) : terms_.input(type, Origin::Lost, name);
+  return result ? result : terms_.input(type, Origin::Lost, name);
 }
 
 /// Null if nothing was written there. A program does not read such bytes, so any other value may stand for them.
@@ -240,6 +240,13 @@ bool Memory::holdsValues(Term address) {
   return llvm::any_of(targets(address), [&](const Target& target) {
     return llvm::any_of(objectAt(target.base).log,
                         [](const Write& write) { return write.kind != Write::Kind::Unknown; });
+  });
+}
+
+bool Memory::isUntouched(Term address) {
+  return llvm::all_of(targets(address), [&](const Target& target) {
+    const Object& object = objectAt(target.base);
+    return object.kind == Object::Kind::Foreign && object.log.size() == 1;
   });
 }
 

@@ -40,6 +40,8 @@ class Memory {
   /// The pointers that were stored where the root's caller can find them.
   std::vector<Term> published();
   bool holdsValues(Term address);
+  /// Whether `address` lies in an object that came from outside and has not been written since.
+  bool isUntouched(Term address);
 
   /// One of the places that a pointer may point to.
   struct Target {

@@ -107,6 +107,29 @@ Term Terms::negate(Term condition) {
   return binary(Instruction::Xor, condition, boolean(true));
 }
 
+Term Terms::substitute(Term term, llvm::DenseMap<Term, Term>& replaced) {
+  if (Term known = replaced.lookup(term)) return known;
+  auto* original = llvm::dyn_cast<Instruction>(term);
+  if (!original) return term;
+  llvm::SmallVector<Term, 3> operands;
+  for (Term operand : original->operands()) operands.push_back(substitute(operand, replaced));
+  const auto rebuild = [&] {
+    if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(term)) {
+      return binary(operation->getOpcode(), operands[0], operands[1]);
+    }
+    if (auto* test = llvm::dyn_cast<llvm::CmpInst>(term))
+      return compare(test->getPredicate(), operands[0], operands[1]);
+    if (auto* change = llvm::dyn_cast<llvm::CastInst>(term))
+      return cast(change->getOpcode(), operands[0], term->getType());
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(term)) return intrinsic(call->getIntrinsicID(), operands[0]);
+    if (llvm::isa<llvm::SelectInst>(term)) return select(operands[0], operands[1], operands[2]);
+    return offset(operands[0], operands[1]);
+  };
+  Term result = llvm::equal(operands, original->operand_values()) ? term : rebuild();
+  result = replaced.lookup_or(result, result);
+  return replaced[term] = result;
+}
+
 void Terms::collect(Term term, llvm::SetVector<Instruction*>& parts) const {
   auto* instruction = llvm::dyn_cast<Instruction>(term);
   if (!instruction || parts.contains(instruction)) return;

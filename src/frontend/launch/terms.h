@@ -64,6 +64,9 @@ class Terms {
   Term either(Term left, Term right) { return binary(llvm::Instruction::Or, left, right); }
   Term equal(Term left, Term right) { return compare(llvm::CmpInst::ICMP_EQ, left, right); }
 
+  /// `term` with the parts in `replaced` exchanged. Adds each part that it visits.
+  Term substitute(Term term, llvm::DenseMap<Term, Term>& replaced);
+
   /// Adds `term` and all that it is made from but constants, operands first.
   void collect(Term term, llvm::SetVector<llvm::Instruction*>& parts) const;
 
