@@ -1,4 +1,4 @@
-// Loops with their own trip count for each item: Mandelbrot, Collatz and random walks. Each result is the trip count.
+// Loops with their own trip count for each item, which is also each result.
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cmath>
@@ -88,6 +88,42 @@ void walk(const char* name, int count, unsigned threshold, int cap, std::int64_t
       [] __device__(const Walker& walker) { return max(walker.trips, walker.position); }, atUsualSize(count, checksum));
 }
 
+/// The two angles in x and y, and their rates in z and w.
+struct Pendulum {
+  float4 phase;
+  int trips;
+};
+
+__device__ float4 slopeAt(float4 phase) {
+  const float sine = sinf(phase.x - phase.y);
+  const float cosine = cosf(phase.x - phase.y);
+  const float upper = -sine * phase.w * phase.w - 2 * sinf(phase.x);
+  const float lower = sine * phase.z * phase.z - sinf(phase.y);
+  const float mass = 2 - cosine * cosine;
+  return {phase.z, phase.w, (upper - cosine * lower) / mass, (2 * lower - cosine * upper) / mass};
+}
+
+__device__ float4 moved(float4 phase, float4 slope, float time) {
+  return {phase.x + time * slope.x, phase.y + time * slope.y, phase.z + time * slope.z, phase.w + time * slope.w};
+}
+
+/// A large step: the midpoint rule on a double pendulum, until its lower arm flips over.
+void pendulum(int count) {
+  Random random(6);
+  std::vector<float4> starts(count);
+  const auto draw = [&] { return static_cast<float>(6 * random.uniform() - 3); };
+  for (float4& start : starts) start = {draw(), draw(), 0, 0};
+
+  const DeviceArray items(starts);
+  timeForEachUntil(
+      "double pendulum", items.data(), count, [] __device__(float4 start) { return Pendulum{start, 0}; },
+      [] __device__(Pendulum & p) {
+        p.phase = moved(p.phase, slopeAt(moved(p.phase, slopeAt(p.phase), 0.025F)), 0.05F);
+        return (++p.trips == 512) | (fabsf(p.phase.y) > 3.14159F);
+      },
+      [] __device__(const Pendulum& p) { return p.trips; });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -100,5 +136,6 @@ int main(int argc, char** argv) {
     mandelbrot(count, false);
     walk("walk 8", count, 1U << 29, kNoCap, 33570036);
     walk("equal", count, 0, 256, 1073741824);
+    pendulum(count);
   }
 }

@@ -23,9 +23,12 @@ using WorkingState = std::conditional_t<sizeof(State) <= 32, Slot<State>, Slot<S
 
 template <class State, class Step>
 __device__ bool runBurst(State& state, const Step& step) {
-#pragma unroll
-  for (int i = 0; i < kBurst; ++i) {
-    if (step(state)) return true;
+  // Left alone, nvcc unrolls as many of these loops as the size of the step allows. Forcing it makes a large step
+  // overflow the instruction cache, and a single loop is unrolled too little.
+  for (int half = 0; half < 2; ++half) {
+    for (int i = 0; i < kBurst / 2; ++i) {
+      if (step(state)) return true;
+    }
   }
   return false;
 }

@@ -42,7 +42,6 @@ __device__ int runAhead(const Tile& tile, int length, Slot<State>& state, const 
   for (; first + kStride <= length; first += kStride) {
     State ahead = state.get();
     bool stop = false;
-#pragma unroll
     for (int i = 0; i < kStride; ++i) stop |= step(ahead, tile[first + i]);
     if (stop) break;
     state.set(ahead);

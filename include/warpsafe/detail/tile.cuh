@@ -44,7 +44,6 @@ class Tile {
   __device__ int scan(int length, Step& step) const {
     int first = 0;
     for (; first + kStride <= length; first += kStride) {
-#pragma unroll
       for (int i = 0; i < kStride; ++i) {
         if (step((*this)[first + i])) return first + i;
       }
