@@ -4,7 +4,7 @@
 
 #include <warpsafe/loops.cuh>
 
-#include "managed.cuh"
+#include "support.cuh"
 
 constexpr int kRadius = 30;
 constexpr int kEnoughNeighbours = 10;
@@ -33,7 +33,7 @@ int main() {
   constexpr int kThreads = 96;
   const auto points = managedArray<int2>(kPoints);
   const auto total = managedArray<int>(1);
-  std::mt19937 random(1);
+  auto random = repeatableRandom();
   const auto draw = [&] { return static_cast<int>(random() % 512); };
   for (int i = 0; i < kPoints; ++i) points[i] = {draw() + draw(), draw() + draw()};
   total[0] = 0;

@@ -5,7 +5,7 @@
 
 #include <warpsafe/loops.cuh>
 
-#include "managed.cuh"
+#include "support.cuh"
 
 struct Packet {
   std::uint32_t address;
@@ -25,7 +25,7 @@ int main() {
   const auto packets = managedArray<Packet>(kPackets);
   const auto matched = managedArray<int>(kPackets);
 
-  std::mt19937 random(1);
+  auto random = repeatableRandom();
   const auto draw = [&] { return static_cast<std::uint32_t>(random()); };
   for (int i = 0; i < kRules; ++i) {
     const std::uint32_t netmask = ~0U << (i < 16 ? 28 : 23);

@@ -5,7 +5,7 @@
 
 #include <warpsafe/loops.cuh>
 
-#include "managed.cuh"
+#include "support.cuh"
 
 enum Fate { kReflected, kTransmitted, kAbsorbed };
 
@@ -28,7 +28,7 @@ int main() {
   constexpr int kPhotons = 20000;
   const auto seeds = managedArray<std::uint64_t>(kPhotons);
   const auto fates = managedArray<Fate>(kPhotons);
-  std::mt19937_64 random(1);
+  auto random = repeatableRandom<std::mt19937_64>();
   for (int i = 0; i < kPhotons; ++i) seeds[i] = random();
 
   const auto emit = [] __device__(std::uint64_t seed) { return Photon{seed, 0, 1}; };

@@ -5,7 +5,7 @@
 
 #include <warpsafe/loops.cuh>
 
-#include "managed.cuh"
+#include "support.cuh"
 
 struct Splat {
   float x, y, sharpness, brightness;
@@ -28,7 +28,7 @@ int main() {
   const auto centres = managedArray<float2>(kPixels);
   const auto image = managedArray<Pixel>(kPixels);
 
-  std::mt19937 random(1);
+  auto random = repeatableRandom();
   const auto draw = [&] { return static_cast<float>(random() % 1024) / 1024; };
   for (int i = 0; i < kSplats; ++i) splats[i] = {draw() - draw(), draw() - draw(), 50 + 200 * draw(), draw()};
   for (int y = 0; y < kSide; ++y) {

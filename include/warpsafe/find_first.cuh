@@ -29,8 +29,9 @@ struct StopAsResult {
 /// An unsigned result keeps its highest value for kNotFound.
 template <class Result>
 constexpr bool holdsIndicesBelow(std::int64_t count) {
-  if constexpr (std::is_integral_v<Result> && sizeof(Result) < sizeof(std::int64_t)) {
-    return count - std::is_signed_v<Result> <= std::numeric_limits<Result>::max();
+  if constexpr (std::is_integral_v<Result>) {
+    constexpr std::uint64_t kIndices = std::uint64_t{std::numeric_limits<Result>::max()} + std::is_signed_v<Result>;
+    return static_cast<std::uint64_t>(count) <= kIndices;
   }
   return true;
 }

@@ -6,22 +6,25 @@
 #include <iterator>
 #include <new>
 #include <type_traits>
-#include <utility>
 
 namespace warpsafe::detail {
 
 template <class Iterator>
 using ValueOf = typename std::iterator_traits<Iterator>::value_type;
 
-/// Only device code may ask this: on the host, nvcc does not know what a __device__ lambda returns.
-template <class Init, class Iterator>
-using StateOf = std::decay_t<decltype(std::declval<Init&>()(std::declval<ValueOf<Iterator>>()))>;
-
 /// Reads through proxy references, such as Thrust's, so that a lambda always sees the value itself.
 template <class Iterator, class Offset>
 __device__ ValueOf<Iterator> read(Iterator values, Offset index) {
   return values[index];
 }
+
+/// Clang does not let device code name std::declval.
+template <class T>
+__device__ T deviceDeclval();
+
+/// Only device code may ask this: on the host, nvcc does not know what a __device__ lambda returns.
+template <class Init, class Iterator>
+using StateOf = std::decay_t<decltype(deviceDeclval<Init&>()(deviceDeclval<ValueOf<Iterator>>()))>;
 
 template <class T>
 class Slot {

@@ -2,7 +2,9 @@
 // registers, and test the warp's live queries against it one after another. So no lane idles, however few are left.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include <warpsafe/detail/launch.cuh>
 #include <warpsafe/detail/tile.cuh>
@@ -114,14 +116,15 @@ __global__ void __launch_bounds__(kSearchThreads, kSearchBlocksPerMultiprocessor
       searching = searching && !matched;
       pack();
     }
+    return live > 0 && first < elementCount;
   };
 
   // The first two tiles are short, for searches that end early.
   constexpr int kFull = kElementsPerLane<ValueOf<Elements>>;
   pack();
-  if (live > 0 && first < elementCount) search(std::integral_constant<int, divideUp(kFull, 4)>{});
-  if (live > 0 && first < elementCount) search(std::integral_constant<int, divideUp(kFull, 2)>{});
-  while (live > 0 && first < elementCount) search(std::integral_constant<int, kFull>{});
+  bool more = elementCount > 0 && search(std::integral_constant<int, divideUp(kFull, 4)>{});
+  if (more) more = search(std::integral_constant<int, divideUp(kFull, 2)>{});
+  while (more) more = search(std::integral_constant<int, kFull>{});
 
   if (index >= queryCount) return;
   results[index] = searching ? kNotFound : pinpoint(found, query.get(), elements, elementCount, predicate);
