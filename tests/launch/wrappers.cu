@@ -54,3 +54,14 @@ int main(int argc, char**) {
 
   repeat(run, 128);
 }
+
+// CHECK-LABEL: ; configured(
+// CHECK: (i1 %wide) {
+// CHECK: select i1 %{{.*}}, i32 {{64, i32 256|256, i32 64}}
+__global__ void configured() {}
+constexpr dim3 tuning(int warps) { return {32u * warps}; }
+dim3 tuningFor(bool wide) {
+  if (wide) return tuning(8);
+  return tuning(2);
+}
+void launchConfigured(bool wide) { configured<<<1, tuningFor(wide)>>>(); }

@@ -13,8 +13,8 @@ using namespace clang;
 namespace {
 
 constexpr unsigned kMaxHelperCost = 600;
-constexpr unsigned kMaxLibraryCost = 100;
-constexpr unsigned kMaxHelperDepth = 6;
+constexpr unsigned kMaxTinyCost = 100;
+constexpr unsigned kMaxHelperDepth = 10;
 
 QualType pointeeOrSelf(QualType type) { return type->isPointerOrReferenceType() ? type->getPointeeType() : type; }
 
@@ -226,9 +226,10 @@ bool Evaluator::shouldEnter(Function callee) {
     if (frame->function == definition) return false;
   }
   if (index_.leadsToLaunch(callee)) return true;
-  if (steps_ > kThriftySteps || frame_->helperDepth >= kMaxHelperDepth) return false;
-  if (index_.isLibrary(callee)) return takesPlainData(callee) && index_.outline(callee).cost <= kMaxLibraryCost;
-  return index_.outline(callee).cost <= kMaxHelperCost && !differsOnHost(definition);
+  if (frame_->helperDepth >= kMaxHelperDepth) return false;
+  if (index_.isLibrary(callee)) return takesPlainData(callee) && index_.outline(callee).cost <= kMaxTinyCost;
+  return index_.outline(callee).cost <= (steps_ > kThriftySteps ? kMaxTinyCost : kMaxHelperCost) &&
+         !differsOnHost(definition);
 }
 
 Term Evaluator::enter(const Call& call) {

@@ -1,6 +1,7 @@
 #include "frontend/launch/memory.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace warpsafe::launch {
 namespace {
@@ -81,6 +82,8 @@ Term Memory::read(const Object& object, size_t writes, Term offset, llvm::Type* 
     if (from && !write.overlaps(*from, terms_.sizeOf(type))) continue;
     Term happened = flow_.given(write.path, remaining);
     if (constantOf(happened) == 0) continue;
+    // The source of a copy was filled on the path of the copy.
+    const llvm::SaveAndRestore path(flow_.here, write.source ? flow_.extend(remaining, happened) : flow_.here);
     if (Term value = readWrite(object, index, offset, type, name)) candidates.emplace_back(happened, value);
     if (constantOf(happened)) break;
     remaining = flow_.extend(remaining, terms_.negate(happened));
