@@ -12,6 +12,8 @@ namespace {
 
 using namespace launch;
 
+constexpr size_t kMaxNameLength = 60;
+
 Sightings evaluateRoots(clang::ASTContext& ast, HostIndex& index, Terms& terms) {
   Sightings sightings;
   sightings.taken = index.tabled;
@@ -75,7 +77,7 @@ std::string spell(const clang::Expr* expr, const clang::ASTContext& ast) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   expr->IgnoreParens()->printPretty(stream, &helper, policy);
-  return text;
+  return text.size() > kMaxNameLength || llvm::StringRef(text).contains('\n') ? "value" : text;
 }
 
 }  // namespace

@@ -82,8 +82,8 @@ Term Memory::read(const Object& object, size_t writes, Term offset, llvm::Type* 
     if (from && !write.overlaps(*from, terms_.sizeOf(type))) continue;
     Term happened = flow_.given(write.path, remaining);
     if (constantOf(happened) == 0) continue;
-    // The source of a copy was filled on the path of the copy.
-    const llvm::SaveAndRestore path(flow_.here, write.source ? flow_.extend(remaining, happened) : flow_.here);
+    // The source of a copy was filled on the path of the copy, which may not be this one.
+    const llvm::SaveAndRestore path(flow_.here, constantOf(happened) ? remaining : write.path);
     if (Term value = readWrite(object, index, offset, type, name)) candidates.emplace_back(happened, value);
     if (constantOf(happened)) break;
     remaining = flow_.extend(remaining, terms_.negate(happened));
