@@ -4,36 +4,9 @@
 
 #include <optional>
 
-namespace warpsafe {
+#include "kernel/sync_kind.h"
 
-enum class SyncKind {
-  Barrier,
-  BarrierAnd,
-  BarrierOr,
-  BarrierCount,
-  BarrierArrive,
-  SyncWarp,
-  ShuffleIndex,
-  ShuffleUp,
-  ShuffleDown,
-  ShuffleXor,
-  VoteAll,
-  VoteAny,
-  VoteUniform,
-  Ballot,
-  MatchAny,
-  MatchAll,
-  ReduceAdd,
-  ReduceMin,
-  ReduceMax,
-  ReduceUMin,
-  ReduceUMax,
-  ReduceAnd,
-  ReduceOr,
-  ReduceXor,
-  Elect,
-  ActiveMask,
-};
+namespace warpsafe {
 
 /// A call that makes threads meet, with its operands by meaning. Those that it does not have are null.
 struct SyncOp {

@@ -1,0 +1,34 @@
+#pragma once
+
+namespace warpsafe {
+
+enum class SyncKind {
+  Barrier,
+  BarrierAnd,
+  BarrierOr,
+  BarrierCount,
+  BarrierArrive,
+  SyncWarp,
+  ShuffleIndex,
+  ShuffleUp,
+  ShuffleDown,
+  ShuffleXor,
+  VoteAll,
+  VoteAny,
+  VoteUniform,
+  Ballot,
+  MatchAny,
+  MatchAll,
+  ReduceAdd,
+  ReduceMin,
+  ReduceMax,
+  ReduceUMin,
+  ReduceUMax,
+  ReduceAnd,
+  ReduceOr,
+  ReduceXor,
+  Elect,
+  ActiveMask,
+};
+
+}  // namespace warpsafe
