@@ -6,7 +6,10 @@
 
 int rows = 100;
 const dim3 kTile(16, 8);
-template <class T> T ceilDiv(T a, T b) { return (a + b - 1) / b; }
+template <class T>
+T ceilDiv(T a, T b) {
+  return (a + b - 1) / b;
+}
 static unsigned nextPow2(unsigned n) {
   unsigned p = 1;
   while (p < n) p <<= 1;
@@ -39,7 +42,10 @@ __global__ void device() {}
 // CHECK-LABEL: ; void closure<
 // CHECK: shape(i32 10, i32 2, i32 1,
 // CHECK: store i32 100
-template <class F> __global__ void closure(F f) { f(); }
+template <class F>
+__global__ void closure(F f) {
+  f();
+}
 
 int main() {
   std::vector<float> host(rows);

@@ -24,14 +24,17 @@ __global__ void node(int n) {}
 // CHECK-LABEL: ; void chosen<256>(
 // CHECK: icmp sge i32 %argc, 3
 // CHECK: shape(i32 1, i32 1, i32 1, i32 256,
-template <int N> __global__ void chosen(int n) {}
+template <int N>
+__global__ void chosen(int n) {}
 
-template <class Kernel, class... Args> void launch(Kernel kernel, const dim3& block, Args&&... args) {
+template <class Kernel, class... Args>
+void launch(Kernel kernel, const dim3& block, Args&&... args) {
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 0);
   kernel<<<1, block>>>(std::forward<Args>(args)...);
 }
 void run(int threads) { timed<<<1, threads>>>(); }
-template <class F> void repeat(F f, int threads) {
+template <class F>
+void repeat(F f, int threads) {
   for (int i = 0; i < 100; ++i) f(threads);
 }
 

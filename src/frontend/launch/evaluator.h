@@ -186,7 +186,7 @@ class Evaluator {
   bool gaveUp_ = false;
 };
 
-/// Past this many steps in one root, only code that leads to a launch is entered and no loop is unrolled.
+/// Past this many steps in one root, only tiny helpers are entered and no loop is unrolled.
 inline constexpr size_t kThriftySteps = 300'000;
 /// Past this many, the root is given up and all its launches are lost.
 inline constexpr size_t kMaxSteps = 900'000;
