@@ -17,6 +17,12 @@ __host__ __device__ int width() {
 #endif
 }
 
+// CHECK-LABEL: ; wrapped(
+// CHECK: (i32 "warpsafe.lost" %n) {
+// CHECK-NEXT: shape(i32 1, i32 1, i32 1, i32 64,
+__global__ void wrapped(int) {}
+static void wrapper(int n) { wrapped<<<1, 64>>>(n); }
+
 // CHECK-LABEL: ; recursive(
 // CHECK: (i32 noundef 3)
 // CHECK: define {{.*}}(i32 "warpsafe.lost" %depth) {
@@ -79,5 +85,6 @@ void backwards() {
   int i = 0;
 again:
   looped<<<1, 32>>>(i);
+  wrapper(i);
   if (++i < 3) goto again;
 }

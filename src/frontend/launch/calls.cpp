@@ -71,9 +71,8 @@ void Evaluator::run(Function root, Origin arguments) {
   }
   executeBody(frame);
   if (gaveUp_) {
-    for (Function reached : index_.reachableFrom(root)) {
-      if (isKernel(reached)) sightings_.escaped.insert(reached);
-    }
+    // Each callee becomes a root of its own, and keeps the sizes that it settles by itself.
+    sightings_.escaped.insert_range(index_.outline(root).functions);
     sightings_.escaped.insert_range(index_.addressTaken);
     return;
   }
