@@ -1,4 +1,3 @@
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BuryPointer.h>
 
@@ -47,7 +46,7 @@ WorkResult checkUnit(const Unit& unit, const CheckOptions& options, bool dumpLau
   if (!code) return code.takeError();
   if (dumpLaunches) printLaunches(code->launches, llvm::errs());
   Report report = dumpLaunches ? Report{} : checkDeviceCode(*code, options);
-  report.architectures.insert(unit.architecture);
+  report.merge({.sites = std::move(code->defaultVerdicts), .architectures = {unit.architecture}});
   llvm::BuryPointer(std::make_unique<DeviceCode>(std::move(*code)));  // The worker is about to exit.
   return serialize(report);
 }
@@ -76,7 +75,8 @@ Report checkFiles(const Arguments& arguments, const Toolkit& toolkit, const Chec
     return Unit{.path = files[index / architectures.size()],
                 .flags = arguments.flags,
                 .toolkit = toolkit,
-                .architecture = architectures[index % architectures.size()]};
+                .architecture = architectures[index % architectures.size()],
+                .cacheHeaders = !arguments.noCache};
   };
   std::set<std::string> failed;
   std::map<std::string, unsigned> kernels;  // A kernel counts once, however many architectures it is checked for.

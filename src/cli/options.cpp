@@ -68,6 +68,7 @@ llvm::Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, Stri
   options.push_back({"-j", "N", "work on N files at once (default: one for each core)",
                      [&](StringRef text) { return !text.getAsInteger(10, arguments.jobs) && arguments.jobs > 0; }});
   options.push_back(textOption("--cuda-path", "DIR", "take CUDA's headers from this toolkit", arguments.cudaPath));
+  options.push_back(switchOption("--no-cache", "neither read nor write the header cache", arguments.noCache));
   options.push_back(switchOption("--help", "print this help", arguments.helped));
 
   while (!words.empty() && words.front() != "--") {

@@ -28,6 +28,7 @@ struct Arguments {
   CompileFlags flags;
   std::string cudaPath;
   unsigned jobs = 0;
+  bool noCache = false;
   bool helped = false;  ///< The help was asked for and printed, so there is nothing more to do.
 };
 

@@ -9,8 +9,10 @@ namespace warpsafe {
 
 using namespace clang;
 
-CodeEmitter::CodeEmitter(CompilerInstance& compiler, llvm::LLVMContext& context, CompiledCallback done)
+CodeEmitter::CodeEmitter(CompilerInstance& compiler, llvm::LLVMContext& context, ArrayRef<WrittenSite> cachedSites,
+                         CompiledCallback done)
     : compiler_(compiler),
+      cachedSites_(cachedSites),
       done_(done),
       userSources_(compiler),
       generator_(CreateLLVMCodeGen(compiler.getDiagnostics(), compiler.getFrontendOpts().Inputs.front().getFile(),
@@ -72,7 +74,11 @@ void CodeEmitter::HandleTranslationUnit(ASTContext& ast) {
   phase_ = Phase::Done;
   marker_.reset();
   if (compiler_.getDiagnostics().hasErrorOccurred()) return;
-  done_({.ast = ast, .generator = *generator_, .userSources = userSources_, .declarations = declarations_});
+  done_({.ast = ast,
+         .generator = *generator_,
+         .userSources = userSources_,
+         .declarations = declarations_,
+         .cachedSites = cachedSites_});
 }
 
 }  // namespace warpsafe

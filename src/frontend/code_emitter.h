@@ -18,7 +18,8 @@ namespace warpsafe {
 /// that Sema never sees a marked return.
 class CodeEmitter : public clang::ASTConsumer {
  public:
-  CodeEmitter(clang::CompilerInstance& compiler, llvm::LLVMContext& context, CompiledCallback done);
+  CodeEmitter(clang::CompilerInstance& compiler, llvm::LLVMContext& context, llvm::ArrayRef<WrittenSite> cachedSites,
+              CompiledCallback done);
 
   void Initialize(clang::ASTContext& ast) override;
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override;
@@ -33,6 +34,7 @@ class CodeEmitter : public clang::ASTConsumer {
   void markReturns(clang::Decl& declaration);
 
   clang::CompilerInstance& compiler_;
+  llvm::ArrayRef<WrittenSite> cachedSites_;
   CompiledCallback done_;
   UserSources userSources_;
   std::unique_ptr<clang::CodeGenerator> generator_;

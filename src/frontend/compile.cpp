@@ -1,31 +1,17 @@
 #include "frontend/compile.h"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/IR/DebugInfo.h>
 
 #include "frontend/code_emitter.h"
+#include "frontend/header_cache.h"
 #include "frontend/invocation.h"
 #include "frontend/launch/launches.h"
+#include "frontend/nvcc_action.h"
 #include "report/paths.h"
 
 namespace warpsafe {
 namespace {
-
-class EmitAction : public clang::ASTFrontendAction {
- public:
-  EmitAction(llvm::LLVMContext& context, CompiledCallback done) : context_(context), done_(done) {}
-
- private:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
-                                                        llvm::StringRef /*file*/) override {
-    return std::make_unique<CodeEmitter>(compiler, context_, done_);
-  }
-
-  llvm::LLVMContext& context_;
-  CompiledCallback done_;
-};
 
 llvm::StringMap<std::string> userFilesOf(const llvm::Module& module, const UserSources& userSources) {
   llvm::DebugInfoFinder finder;
@@ -45,14 +31,18 @@ llvm::StringMap<std::string> userFilesOf(const llvm::Module& module, const UserS
 llvm::Error compile(const Unit& unit, llvm::LLVMContext& context, CompiledCallback done) {
   auto invocation = createInvocation(unit);
   if (!invocation) return invocation.takeError();
-  std::string messages;
-  llvm::raw_string_ostream stream(messages);
-  clang::CompilerInstance compiler(*invocation);
-  compiler.setVirtualFileSystem(createFileSystem(unit));
-  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
-  compiler.setVerboseOutputStream(llvm::nulls());
-  EmitAction action(context, done);
-  return compiler.ExecuteAction(action) ? llvm::Error::success() : llvm::createStringError(messages);
+  const auto parseFrom = [&](const ParseStart& start) {
+    return parseLikeNvcc(
+        std::make_shared<clang::CompilerInvocation>(*start.invocation), start.files, unit, clang::TU_Complete,
+        [&](auto& compiler) { return std::make_unique<CodeEmitter>(compiler, context, start.sites, done); });
+  };
+  const ParseStart plain{*invocation, createFileSystem(unit)};
+  const std::optional<ParseStart> prelude = unit.cacheHeaders ? precompilePrelude(unit, plain) : std::nullopt;
+  if (!prelude) return parseFrom(plain);
+  // An error is found again with the includes read in place, so that the messages name the user's own lines.
+  if (const auto includes = precompileIncludes(unit, *prelude); includes && !llvm::errorToBool(parseFrom(*includes)))
+    return llvm::Error::success();
+  return parseFrom(*prelude);
 }
 
 llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback inspect) {
@@ -61,6 +51,9 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
     llvm::Module& module = *compiled.generator.GetModule();
     code.userFiles = userFilesOf(module, compiled.userSources);
     code.launches = gatherLaunches(compiled);
+    std::vector<WrittenSite> sites = writtenSitesIn(compiled.declarations, compiled.userSources);
+    llvm::append_range(sites, compiled.cachedSites);
+    code.defaultVerdicts = defaultVerdicts(sites, module, code.userFiles);
     if (inspect) inspect(compiled);
     code.module = std::unique_ptr<llvm::Module>(compiled.generator.ReleaseModule());
   });

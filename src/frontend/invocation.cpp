@@ -5,19 +5,8 @@
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <utility>
-
 namespace warpsafe {
 namespace {
-
-struct BuiltinHeader {
-  llvm::StringRef name;
-  llvm::StringRef text;
-};
-
-constexpr BuiltinHeader kBuiltinHeaders[] = {
-#include "builtin_headers.inc"
-};
 
 /// These are errors to Clang by default, and at most warnings to nvcc.
 constexpr const char* kTolerated[] = {
@@ -103,24 +92,6 @@ llvm::Expected<std::shared_ptr<clang::CompilerInvocation>> createInvocation(cons
   invocation->getCodeGenOpts().setInlining(clang::CodeGenOptions::NormalInlining);  // No `noinline` on everything.
   invocation->getCodeGenOpts().ClearASTBeforeBackend = false;
   return invocation;
-}
-
-FileSystemPtr withFile(FileSystemPtr base, llvm::StringRef path, std::unique_ptr<llvm::MemoryBuffer> text) {
-  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  memory->addFile(path, 0, std::move(text));
-  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(base));
-  both->pushOverlay(memory);
-  return both;
-}
-
-FileSystemPtr createFileSystem(const Unit& unit) {
-  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  for (const BuiltinHeader& header : kBuiltinHeaders)
-    memory->addFile(kBuiltinDir + "/" + header.name, 0, llvm::MemoryBuffer::getMemBuffer(header.text));
-  for (const auto& [path, text] : unit.overlay) memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
-  both->pushOverlay(memory);
-  return both;
 }
 
 }  // namespace warpsafe

@@ -18,6 +18,7 @@ struct Unit {
   Toolkit toolkit;
   std::string architecture = "sm_80";
   Side side = Side::Device;
+  bool cacheHeaders = true;
   /// For Clang's driver, after all the others.
   std::vector<std::string> extraArguments;
   /// Text that stands in for files, by absolute path: an unsaved buffer, or a trial repair.

@@ -6,16 +6,20 @@
 
 namespace warpsafe {
 
-UserSources::UserSources(const clang::CompilerInstance& compiler)
-    : sources_(compiler.getSourceManager()), mainFile_(compiler.getFrontendOpts().Inputs.front().getFile()) {
-  for (const auto& entry : compiler.getHeaderSearchOpts().UserEntries)
-    if (entry.Group >= clang::frontend::System) systemDirs_.push_back(entry.Path + "/");
+bool isSystemHeader(llvm::StringRef path, const clang::HeaderSearchOptions& search) {
+  return llvm::any_of(search.UserEntries, [&](const auto& entry) {
+    return entry.Group >= clang::frontend::System && path.starts_with(entry.Path) &&
+           path.drop_front(entry.Path.size()).starts_with("/");
+  });
 }
 
+UserSources::UserSources(const clang::CompilerInstance& compiler)
+    : sources_(compiler.getSourceManager()),
+      mainFile_(compiler.getFrontendOpts().Inputs.front().getFile()),
+      search_(compiler.getHeaderSearchOpts()) {}
+
 bool UserSources::contains(llvm::StringRef path) const {
-  if (path == mainFile_) return true;
-  return !path.starts_with("<") &&
-         llvm::none_of(systemDirs_, [&](const std::string& dir) { return path.starts_with(dir); });
+  return path == mainFile_ || (!path.starts_with("<") && !isSystemHeader(path, search_));
 }
 
 bool UserSources::contains(clang::SourceLocation location) const {

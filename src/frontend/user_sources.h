@@ -3,15 +3,17 @@
 #include <clang/Basic/SourceLocation.h>
 
 #include <string>
-#include <vector>
 
 #include "report/finding.h"
 
 namespace clang {
 class CompilerInstance;
-}
+class HeaderSearchOptions;
+}  // namespace clang
 
 namespace warpsafe {
+
+bool isSystemHeader(llvm::StringRef path, const clang::HeaderSearchOptions& search);
 
 /// Tells the user's source from toolkit and system headers: by folder, so that the AST and the IR agree.
 class UserSources {
@@ -26,7 +28,7 @@ class UserSources {
  private:
   const clang::SourceManager& sources_;
   std::string mainFile_;
-  std::vector<std::string> systemDirs_;
+  const clang::HeaderSearchOptions& search_;
 };
 
 }  // namespace warpsafe

@@ -39,6 +39,8 @@ struct DeviceCode {
   std::vector<Launch> launches;
   /// For each of the user's files, its name in the debug info and its path in a `Location`.
   llvm::StringMap<std::string> userFiles;
+  /// The sites that the source spells out, each `Unseen` or `Discarded` until the analysis says more.
+  std::map<Site, Verdict> defaultVerdicts;
 };
 
 }  // namespace warpsafe

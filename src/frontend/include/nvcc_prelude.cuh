@@ -1,21 +1,52 @@
 // Comes before every file, and makes Clang offer what nvcc offers without being asked.
 #pragma once
 
-#include <__clang_cuda_runtime_wrapper.h>
-
-#include <assert.h>
-#include <ctype.h>
-#include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <time.h>
-
-#include <new>
-#include <type_traits>
-#include <utility>
-
 #define __CUDACC_VER_MAJOR__ WARPSAFE_CUDA_MAJOR
 #define __CUDACC_VER_MINOR__ WARPSAFE_CUDA_MINOR
 #define __CUDACC_VER_BUILD__ 0
 #define __CUDA_API_VER_MAJOR__ WARPSAFE_CUDA_MAJOR
 #define __CUDA_API_VER_MINOR__ WARPSAFE_CUDA_MINOR
+#define __CUDACC_DEVICE_ATOMIC_BUILTINS__ 1
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
+#include <__clang_cuda_runtime_wrapper.h>
+
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include <limits>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include <nvcc_atomics.cuh>
+#include <nvcc_intrinsics.cuh>
+
+// Clang knows managed memory only for HIP.
+#undef __managed__
+#define __managed__ __attribute__((device))
+
+// To nvcc, these work in host code too.
+#define WARPSAFE_HOST_MIN_MAX(Result, A, B)                                                               \
+  static inline __host__ Result min(A a, B b) { return (Result)a < (Result)b || b != b ? a : (Result)b; } \
+  static inline __host__ Result max(A a, B b) { return (Result)a > (Result)b || b != b ? a : (Result)b; }
+#define WARPSAFE_HOST_MIXED_MIN_MAX(Narrow, Wide) \
+  WARPSAFE_HOST_MIN_MAX(Narrow, Narrow, Narrow)   \
+  WARPSAFE_HOST_MIN_MAX(Wide, Wide, Wide)         \
+  WARPSAFE_HOST_MIN_MAX(Wide, Narrow, Wide)       \
+  WARPSAFE_HOST_MIN_MAX(Wide, Wide, Narrow)
+WARPSAFE_HOST_MIXED_MIN_MAX(int, unsigned)
+WARPSAFE_HOST_MIXED_MIN_MAX(long, unsigned long)
+WARPSAFE_HOST_MIXED_MIN_MAX(long long, unsigned long long)
+WARPSAFE_HOST_MIXED_MIN_MAX(float, double)
+#undef WARPSAFE_HOST_MIXED_MIN_MAX
+#undef WARPSAFE_HOST_MIN_MAX
+static inline __host__ unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+static inline __host__ unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+static inline __host__ long long llmin(long long a, long long b) { return min(a, b); }
+static inline __host__ long long llmax(long long a, long long b) { return max(a, b); }
+static inline __host__ unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
+static inline __host__ unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }

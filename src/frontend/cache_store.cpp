@@ -1,0 +1,72 @@
+#include "frontend/cache_store.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/xxhash.h>
+
+// A file holds the payload, the manifest, the payload's size, and a checksum of those three.
+namespace warpsafe {
+namespace {
+
+using llvm::StringRef;
+using llvm::support::endian::read64le;
+
+constexpr uint64_t kMaxBytes = uint64_t{2} << 30;
+constexpr size_t kWord = sizeof(uint64_t);
+
+/// Empty if the user has no home.
+std::string pathOf(StringRef key) {
+  llvm::SmallString<128> path;
+  if (!llvm::sys::path::cache_directory(path) || !llvm::sys::path::is_absolute(path)) return "";
+  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(key));
+  // pruneCache touches only files with this prefix.
+  llvm::sys::path::append(path, "warpsafe", "llvmcache-" + llvm::utohexstr(hash.high64) + llvm::utohexstr(hash.low64));
+  return std::string(path);
+}
+
+CacheEntry split(std::unique_ptr<llvm::MemoryBuffer> buffer) {
+  const StringRef body = buffer->getBuffer().drop_back(2 * kWord);
+  const uint64_t size = read64le(body.end());
+  return {std::move(buffer), body.substr(0, size), body.substr(size), read64le(body.end() + kWord)};
+}
+
+void write(StringRef path, StringRef bytes) {
+  const StringRef folder = llvm::sys::path::parent_path(path);
+  if (path.empty() || llvm::sys::fs::create_directories(folder)) return;
+  const auto fill = [&](llvm::raw_ostream& out) {
+    auto& file = static_cast<llvm::raw_fd_ostream&>(out << bytes);
+    file.flush();
+    const std::error_code error = file.error();
+    file.clear_error();  // Or a full disk would be a fatal error.
+    return llvm::errorCodeToError(error);
+  };
+  if (llvm::errorToBool(llvm::writeToOutput(path, fill))) return;
+  llvm::pruneCache(
+      folder,
+      {.Interval = std::chrono::seconds(0), .MaxSizePercentageOfAvailableSpace = 25, .MaxSizeBytes = kMaxBytes});
+}
+
+}  // namespace
+
+std::optional<CacheEntry> loadCacheEntry(StringRef key) {
+  auto buffer = llvm::MemoryBuffer::getFile(pathOf(key), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!buffer || (*buffer)->getBufferSize() < 2 * kWord) return std::nullopt;
+  CacheEntry entry = split(std::move(*buffer));
+  if (llvm::xxh3_64bits(entry.buffer->getBuffer().drop_back(kWord)) != entry.checksum) return std::nullopt;
+  return entry;
+}
+
+CacheEntry storeCacheEntry(StringRef key, StringRef payload, StringRef manifest) {
+  llvm::SmallString<0> bytes({payload, manifest, "size....checksum"});
+  llvm::support::endian::write64le(bytes.end() - 2 * kWord, payload.size());
+  llvm::support::endian::write64le(bytes.end() - kWord, llvm::xxh3_64bits(bytes.str().drop_back(kWord)));
+  write(pathOf(key), bytes);
+  return split(std::make_unique<llvm::SmallVectorMemoryBuffer>(std::move(bytes), /*RequiresNullTerminator=*/false));
+}
+
+}  // namespace warpsafe

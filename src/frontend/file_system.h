@@ -1,0 +1,22 @@
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <memory>
+
+#include "frontend/unit.h"
+
+namespace warpsafe {
+
+using FileSystemPtr = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
+
+/// Where the headers of src/frontend/include appear. No such folder is on disk.
+inline constexpr llvm::StringLiteral kBuiltinDir = "/warpsafe-builtin";
+
+/// The disk, under the built-in headers and the unit's overlay, with launch brackets as Clang wants them.
+FileSystemPtr createFileSystem(const Unit& unit);
+
+/// `base`, with `text` in place of the file at `path`.
+FileSystemPtr withFile(FileSystemPtr base, llvm::StringRef path, std::unique_ptr<llvm::MemoryBuffer> text);
+
+}  // namespace warpsafe

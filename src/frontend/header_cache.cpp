@@ -1,0 +1,175 @@
+#include "frontend/header_cache.h"
+
+#include <clang/Basic/Version.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/ASTWriter.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+#include "frontend/include_prefix.h"
+#include "frontend/nvcc_action.h"
+#include "frontend/user_sources.h"
+#include "report/serialize.h"
+
+namespace warpsafe {
+
+/// What an entry holds besides the precompiled header.
+struct Manifest {
+  /// Every path that Clang looked at, and what it found. The misses count too: a new file may hide an old one.
+  std::map<std::string, uint64_t> inputs;
+  std::vector<WrittenSite> sites;
+};
+
+WARPSAFE_FIELDS(WrittenSite, site, functions, reason)
+WARPSAFE_FIELDS(Manifest, inputs, sites)
+
+namespace {
+
+using namespace clang;
+
+/// Raise it when a change to the front end changes what an entry holds.
+constexpr llvm::StringLiteral kFormat = "1";
+
+/// The user's files go by content, so that neither a checkout nor an edit within one clock tick misleads.
+uint64_t fingerprint(llvm::vfs::FileSystem& files, StringRef path, const HeaderSearchOptions& search) {
+  const auto status = files.status(path);
+  if (!status) return 0;
+  if (!status->isRegularFile()) return 1;
+  if (isSystemHeader(path, search) && !path.starts_with(kBuiltinDir))
+    return status->getSize() + status->getLastModificationTime().time_since_epoch().count();
+  const auto text = files.getBufferForFile(path);
+  return text ? llvm::xxh3_64bits((*text)->getBuffer()) : 2;
+}
+
+class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
+ public:
+  RecordingFileSystem(FileSystemPtr base, const HeaderSearchOptions& search, Manifest& manifest)
+      : ProxyFileSystem(std::move(base)), search_(search), manifest_(manifest) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const Twine& path) override {
+    record(path.str());
+    return ProxyFileSystem::status(path);
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine& path) override {
+    record(path.str());
+    return ProxyFileSystem::openFileForRead(path);
+  }
+
+ private:
+  void record(const std::string& path) {
+    if (path.ends_with(".pch") || manifest_.inputs.contains(path)) return;  // The key names the earlier header.
+    manifest_.inputs[path] = fingerprint(getUnderlyingFS(), path, search_);
+  }
+
+  const HeaderSearchOptions& search_;
+  Manifest& manifest_;
+};
+
+class HeaderWriter : public PCHGenerator {
+ public:
+  HeaderWriter(CompilerInstance& compiler, std::shared_ptr<PCHBuffer> buffer, Manifest& manifest)
+      : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", std::move(buffer),
+                     compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false),
+        userSources_(compiler),
+        manifest_(manifest) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    llvm::append_range(declarations_, group);
+    return true;
+  }
+
+  void HandleTranslationUnit(ASTContext& ast) override {
+    manifest_.sites = writtenSitesIn(std::exchange(declarations_, {}), userSources_);
+    PCHGenerator::HandleTranslationUnit(ast);
+  }
+
+ private:
+  UserSources userSources_;
+  Manifest& manifest_;
+  std::vector<Decl*> declarations_;
+};
+
+std::optional<CacheEntry> loadIfFresh(StringRef key, llvm::vfs::FileSystem& files, const HeaderSearchOptions& search,
+                                      Manifest& manifest) {
+  std::optional<CacheEntry> entry = loadCacheEntry(key);
+  if (!entry) return std::nullopt;
+  const auto unchanged = [&](const auto& input) { return fingerprint(files, input.first, search) == input.second; };
+  if (archive::read(entry->manifest, manifest) && llvm::all_of(manifest.inputs, unchanged)) return entry;
+  manifest = {};
+  return std::nullopt;
+}
+
+/// Precompiles `text`, as the file `path`, under `build`. The result goes on from `start` with that header read.
+std::optional<ParseStart> precompile(const Unit& unit, const ParseStart& start, const CompilerInvocation& settings,
+                                     StringRef path, StringRef text,
+                                     llvm::function_ref<void(PreprocessorOptions&)> skipWhatIsRead) {
+  auto build = std::make_shared<CompilerInvocation>(settings);
+  build->getFrontendOpts().Inputs = {FrontendInputFile(path, settings.getFrontendOpts().Inputs.front().getKind())};
+  build->getFrontendOpts().OutputFile.clear();
+  build->getCodeGenOpts().MainFileName.clear();
+  build->getLangOpts().CompilingPCH = true;
+  build->getLangOpts().PCHInstantiateTemplates = true;
+  build->getPreprocessorOpts().WriteCommentListToPCH = false;
+  const std::string key = llvm::join_items('\0', WARPSAFE_VERSION, kFormat, getClangFullVersion(), text,
+                                           llvm::join(build->getCC1CommandLine(), StringRef("\0", 1)));
+  ParseStart next = start;
+  next.files = withFile(start.files, path, llvm::MemoryBuffer::getMemBufferCopy(text));
+
+  Manifest manifest;
+  std::optional<CacheEntry> entry = loadIfFresh(key, *next.files, settings.getHeaderSearchOpts(), manifest);
+  if (!entry) {
+    const auto buffer = std::make_shared<PCHBuffer>();
+    auto files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(next.files, settings.getHeaderSearchOpts(), manifest);
+    const auto writer = [&](CompilerInstance& it) { return std::make_unique<HeaderWriter>(it, buffer, manifest); };
+    if (llvm::errorToBool(parseLikeNvcc(build, files, unit, TU_Prefix, writer)) || !buffer->IsComplete)
+      return std::nullopt;
+    std::string bytes;
+    archive::write(bytes, manifest);
+    entry = storeCacheEntry(key, llvm::toStringRef(buffer->Data), bytes);
+  }
+
+  // Clang reads the header from memory, so it does not matter what other processes do to the cache meanwhile.
+  const std::string name = (kBuiltinDir + "/" + llvm::utohexstr(entry->checksum) + ".pch").str();
+  next.files = withFile(next.files, name, llvm::MemoryBuffer::getMemBuffer(entry->payload, name, false));
+  next.entries.push_back(std::make_shared<CacheEntry>(std::move(*entry)));
+  llvm::append_range(next.sites, manifest.sites);
+  auto use = std::make_shared<CompilerInvocation>(*start.invocation);
+  use->getPreprocessorOpts().ImplicitPCHInclude = name;
+  use->getPreprocessorOpts().DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  skipWhatIsRead(use->getPreprocessorOpts());
+  next.invocation = use;
+  return next;
+}
+
+}  // namespace
+
+std::optional<ParseStart> precompilePrelude(const Unit& unit, const ParseStart& plain) {
+  CompilerInvocation settings(*plain.invocation);
+  std::erase_if(settings.getHeaderSearchOpts().UserEntries, [&](const HeaderSearchOptions::Entry& entry) {
+    return entry.Group < frontend::System || (llvm::is_contained(unit.flags.systemDirs, entry.Path) &&
+                                              !entry.Path.starts_with(unit.toolkit.includeDir()));
+  });
+  settings.getPreprocessorOpts().Includes.resize(1);  // The prelude comes ahead of the user's forced includes.
+  return precompile(unit, plain, settings, kBuiltinDir.str() + "/empty.cuh", "", [](PreprocessorOptions& options) {
+    options.Macros.clear();
+    options.Includes.erase(options.Includes.begin());
+  });
+}
+
+std::optional<ParseStart> precompileIncludes(const Unit& unit, const ParseStart& prelude) {
+  const auto text = prelude.files->getBufferForFile(unit.path);
+  if (!text) return std::nullopt;
+  const IncludePrefix prefix = includePrefixOf((*text)->getBuffer());
+  if (prefix.size == 0 && prelude.invocation->getPreprocessorOpts().Includes.empty()) return std::nullopt;
+  const StringRef folder = prefix.usesFolder ? llvm::sys::path::parent_path(unit.path) : StringRef(kBuiltinDir);
+  return precompile(unit, prelude, *prelude.invocation, folder.str() + "/.warpsafe-includes.cuh", prefix.directives,
+                    [&](PreprocessorOptions& options) {
+                      options.Includes.clear();
+                      options.PrecompiledPreambleBytes = {prefix.size, true};
+                    });
+}
+
+}  // namespace warpsafe

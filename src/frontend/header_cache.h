@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "frontend/cache_store.h"
+#include "frontend/file_system.h"
+#include "frontend/written_sites.h"
+
+namespace clang {
+class CompilerInvocation;
+}
+
+namespace warpsafe {
+
+/// All that a parse starts from. Each step of the header cache gives one that has less left to read.
+struct ParseStart {
+  std::shared_ptr<const clang::CompilerInvocation> invocation;
+  FileSystemPtr files;
+  std::vector<WrittenSite> sites;                    ///< In what is precompiled.
+  std::vector<std::shared_ptr<CacheEntry>> entries;  ///< `files` points into these.
+};
+
+/// With CUDA's own headers precompiled, which is the same for every file with these macros, standard and
+/// architecture. Nothing if they do not compile.
+std::optional<ParseStart> precompilePrelude(const Unit& unit, const ParseStart& plain);
+
+/// With the file's forced includes and its leading includes precompiled too. Nothing if there are none, or they do not
+/// compile alone.
+std::optional<ParseStart> precompileIncludes(const Unit& unit, const ParseStart& prelude);
+
+}  // namespace warpsafe
