@@ -3,16 +3,17 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Serialization/ASTReader.h>
 #include <llvm/IR/Module.h>
 
 namespace warpsafe {
 
 using namespace clang;
 
-CodeEmitter::CodeEmitter(CompilerInstance& compiler, llvm::LLVMContext& context, ArrayRef<WrittenSite> cachedSites,
+CodeEmitter::CodeEmitter(CompilerInstance& compiler, llvm::LLVMContext& context, ArrayRef<uint64_t> cachedDeclarations,
                          CompiledCallback done)
     : compiler_(compiler),
-      cachedSites_(cachedSites),
+      cachedDeclarations_(cachedDeclarations),
       done_(done),
       userSources_(compiler),
       generator_(CreateLLVMCodeGen(compiler.getDiagnostics(), compiler.getFrontendOpts().Inputs.front().getFile(),
@@ -27,6 +28,18 @@ void CodeEmitter::whenParsed(std::function<void()> step) {
   if (phase_ == Phase::Emitting) step();
 }
 
+/// Puts them first, where they would be if their headers had been read in place.
+void CodeEmitter::readCachedDeclarations() {
+  llvm::SetVector<Decl*> all;
+  for (const uint64_t id : cachedDeclarations_) {
+    ASTReader& reader = *compiler_.getASTReader();
+    serialization::ModuleFile& header = reader.getModuleManager().getPrimaryModule();
+    if (Decl* declaration = reader.GetLocalDecl(header, LocalDeclID::get(reader, header, id))) all.insert(declaration);
+  }
+  all.insert_range(declarations_);
+  declarations_ = std::move(all);
+}
+
 void CodeEmitter::markReturns(Decl& declaration) {
   if (!marker_ || !userSources_.contains(declaration.getLocation())) return;
   if (auto* function = dyn_cast<FunctionDecl>(&declaration)) return marker_->mark(*function);
@@ -38,7 +51,7 @@ void CodeEmitter::markReturns(Decl& declaration) {
 }
 
 bool CodeEmitter::HandleTopLevelDecl(DeclGroupRef group) {
-  if (phase_ == Phase::Parsing) llvm::append_range(declarations_, group);
+  if (phase_ == Phase::Parsing) declarations_.insert_range(group);
   whenParsed([this, group] {
     for (Decl* declaration : group) markReturns(*declaration);
     generator_->HandleTopLevelDecl(group);
@@ -67,6 +80,7 @@ void CodeEmitter::HandleVTable(CXXRecordDecl* record) {
 
 void CodeEmitter::HandleTranslationUnit(ASTContext& ast) {
   if (compiler_.getDiagnostics().hasErrorOccurred()) return;
+  readCachedDeclarations();
   if (ast.getLangOpts().CUDAIsDevice) marker_.emplace(ast);
   phase_ = Phase::Emitting;
   for (const auto& step : heldBack_) step();
@@ -74,11 +88,8 @@ void CodeEmitter::HandleTranslationUnit(ASTContext& ast) {
   phase_ = Phase::Done;
   marker_.reset();
   if (compiler_.getDiagnostics().hasErrorOccurred()) return;
-  done_({.ast = ast,
-         .generator = *generator_,
-         .userSources = userSources_,
-         .declarations = declarations_,
-         .cachedSites = cachedSites_});
+  done_(
+      {.ast = ast, .generator = *generator_, .userSources = userSources_, .declarations = declarations_.getArrayRef()});
 }
 
 }  // namespace warpsafe

@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <functional>
 #include <memory>
@@ -18,8 +19,8 @@ namespace warpsafe {
 /// that Sema never sees a marked return.
 class CodeEmitter : public clang::ASTConsumer {
  public:
-  CodeEmitter(clang::CompilerInstance& compiler, llvm::LLVMContext& context, llvm::ArrayRef<WrittenSite> cachedSites,
-              CompiledCallback done);
+  CodeEmitter(clang::CompilerInstance& compiler, llvm::LLVMContext& context,
+              llvm::ArrayRef<uint64_t> cachedDeclarations, CompiledCallback done);
 
   void Initialize(clang::ASTContext& ast) override;
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override;
@@ -31,15 +32,16 @@ class CodeEmitter : public clang::ASTConsumer {
 
  private:
   void whenParsed(std::function<void()> step);
+  void readCachedDeclarations();
   void markReturns(clang::Decl& declaration);
 
   clang::CompilerInstance& compiler_;
-  llvm::ArrayRef<WrittenSite> cachedSites_;
+  llvm::ArrayRef<uint64_t> cachedDeclarations_;
   CompiledCallback done_;
   UserSources userSources_;
   std::unique_ptr<clang::CodeGenerator> generator_;
   std::optional<ReturnMarker> marker_;
-  std::vector<clang::Decl*> declarations_;
+  llvm::SetVector<clang::Decl*> declarations_;
   std::vector<std::function<void()>> heldBack_;
   enum class Phase { Parsing, Emitting, Done } phase_ = Phase::Parsing;
 };

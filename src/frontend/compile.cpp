@@ -8,6 +8,7 @@
 #include "frontend/invocation.h"
 #include "frontend/launch/launches.h"
 #include "frontend/nvcc_action.h"
+#include "frontend/written_sites.h"
 #include "report/paths.h"
 
 namespace warpsafe {
@@ -34,7 +35,7 @@ llvm::Error compile(const Unit& unit, llvm::LLVMContext& context, CompiledCallba
   const auto parseFrom = [&](const ParseStart& start) {
     return parseLikeNvcc(
         std::make_shared<clang::CompilerInvocation>(*start.invocation), start.files, unit, clang::TU_Complete,
-        [&](auto& compiler) { return std::make_unique<CodeEmitter>(compiler, context, start.sites, done); });
+        [&](auto& compiler) { return std::make_unique<CodeEmitter>(compiler, context, start.userDeclarations, done); });
   };
   const ParseStart plain{*invocation, createFileSystem(unit)};
   const std::optional<ParseStart> prelude = unit.cacheHeaders ? precompilePrelude(unit, plain) : std::nullopt;
@@ -50,10 +51,10 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
   llvm::Error error = compile(unit, *code.context, [&](const Compiled& compiled) {
     llvm::Module& module = *compiled.generator.GetModule();
     code.userFiles = userFilesOf(module, compiled.userSources);
+    code.defaultVerdicts =
+        defaultVerdicts(writtenSitesIn(compiled.declarations, compiled.userSources), module, code.userFiles);
     code.launches = gatherLaunches(compiled);
-    std::vector<WrittenSite> sites = writtenSitesIn(compiled.declarations, compiled.userSources);
-    llvm::append_range(sites, compiled.cachedSites);
-    code.defaultVerdicts = defaultVerdicts(sites, module, code.userFiles);
+
     if (inspect) inspect(compiled);
     code.module = std::unique_ptr<llvm::Module>(compiled.generator.ReleaseModule());
   });

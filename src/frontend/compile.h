@@ -3,7 +3,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "frontend/unit.h"
-#include "frontend/written_sites.h"
+
 #include "kernel/device_code.h"
 
 namespace clang {
@@ -21,10 +21,10 @@ struct Compiled {
   clang::ASTContext& ast;
   clang::CodeGenerator& generator;  ///< Holds the module, until `ReleaseModule`.
   const UserSources& userSources;
-  /// The top-level declarations and function instances that Sema made or read. Walking these, and not the translation
-  /// unit, leaves the rest of the header cache unread.
+  /// The top-level declarations and function instances that Sema made or read, and all the user's definitions among
+  /// them.
+  /// Walking these, and not the translation unit, leaves the rest of the header cache unread.
   llvm::ArrayRef<clang::Decl*> declarations;
-  llvm::ArrayRef<WrittenSite> cachedSites;  ///< Those of the user's headers that came from the cache.
 };
 
 using CompiledCallback = llvm::function_ref<void(const Compiled&)>;

@@ -3,6 +3,7 @@
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -11,7 +12,7 @@
 #include "frontend/include_prefix.h"
 #include "frontend/nvcc_action.h"
 #include "frontend/user_sources.h"
-#include "report/serialize.h"
+#include "report/archive.h"
 
 namespace warpsafe {
 
@@ -19,18 +20,17 @@ namespace warpsafe {
 struct Manifest {
   /// Every path that Clang looked at, and what it found. The misses count too: a new file may hide an old one.
   std::map<std::string, uint64_t> inputs;
-  std::vector<WrittenSite> sites;
+  std::vector<uint64_t> userDeclarations;
 };
 
-WARPSAFE_FIELDS(WrittenSite, site, functions, reason)
-WARPSAFE_FIELDS(Manifest, inputs, sites)
+WARPSAFE_FIELDS(Manifest, inputs, userDeclarations)
 
 namespace {
 
 using namespace clang;
 
 /// Raise it when a change to the front end changes what an entry holds.
-constexpr llvm::StringLiteral kFormat = "1";
+constexpr llvm::StringLiteral kFormat = "2";
 
 /// The user's files go by content, so that neither a checkout nor an edit within one clock tick misleads.
 uint64_t fingerprint(llvm::vfs::FileSystem& files, StringRef path, const HeaderSearchOptions& search) {
@@ -73,20 +73,32 @@ class HeaderWriter : public PCHGenerator {
   HeaderWriter(CompilerInstance& compiler, std::shared_ptr<PCHBuffer> buffer, Manifest& manifest)
       : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", std::move(buffer),
                      compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false),
+        compiler_(compiler),
         userSources_(compiler),
         manifest_(manifest) {}
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
-    llvm::append_range(declarations_, group);
+    for (Decl* declaration : group) {
+      const auto* function = dyn_cast<FunctionDecl>(declaration);
+      const bool holdsCode =
+          function ? function->doesThisDeclarationHaveABody() : !isa<TypedefNameDecl, EnumDecl>(declaration);
+      if (holdsCode && !declaration->isFromASTFile() && userSources_.contains(declaration->getLocation()))
+        declarations_.push_back(declaration);
+    }
     return true;
   }
 
   void HandleTranslationUnit(ASTContext& ast) override {
-    manifest_.sites = writtenSitesIn(std::exchange(declarations_, {}), userSources_);
+    // Every later parse would read all these functions, only to look for wrong-side calls that are not stored anyway.
+    compiler_.getSema().DeclsToCheckForDeferredDiags.clear();
     PCHGenerator::HandleTranslationUnit(ast);
+    if (!hasEmittedPCH()) return;
+    for (const Decl* declaration : declarations_)
+      manifest_.userDeclarations.push_back(getWriter().getDeclID(declaration).getRawValue());
   }
 
  private:
+  CompilerInstance& compiler_;
   UserSources userSources_;
   Manifest& manifest_;
   std::vector<Decl*> declarations_;
@@ -135,7 +147,7 @@ std::optional<ParseStart> precompile(const Unit& unit, const ParseStart& start, 
   const std::string name = (kBuiltinDir + "/" + llvm::utohexstr(entry->checksum) + ".pch").str();
   next.files = withFile(next.files, name, llvm::MemoryBuffer::getMemBuffer(entry->payload, name, false));
   next.entries.push_back(std::make_shared<CacheEntry>(std::move(*entry)));
-  llvm::append_range(next.sites, manifest.sites);
+  next.userDeclarations = std::move(manifest.userDeclarations);
   auto use = std::make_shared<CompilerInvocation>(*start.invocation);
   use->getPreprocessorOpts().ImplicitPCHInclude = name;
   use->getPreprocessorOpts().DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;

@@ -4,7 +4,6 @@
 
 #include "frontend/cache_store.h"
 #include "frontend/file_system.h"
-#include "frontend/written_sites.h"
 
 namespace clang {
 class CompilerInvocation;
@@ -16,7 +15,7 @@ namespace warpsafe {
 struct ParseStart {
   std::shared_ptr<const clang::CompilerInvocation> invocation;
   FileSystemPtr files;
-  std::vector<WrittenSite> sites;                    ///< In what is precompiled.
+  std::vector<uint64_t> userDeclarations;  ///< The IDs of the user's top-level definitions in what is precompiled.
   std::vector<std::shared_ptr<CacheEntry>> entries;  ///< `files` points into these.
 };
 

@@ -24,6 +24,14 @@ constexpr const char* kTolerated[] = {
     "dynamic-exception-spec",
 };
 
+/// nvcc finds GCC's own headers, such as omp.h. The driver reaches the C++ library by way of GCC's folder.
+void addGccHeaders(clang::HeaderSearchOptions& search) {
+  for (const auto& entry : search.UserEntries) {
+    const auto [gcc, rest] = llvm::StringRef(entry.Path).split("/../");
+    if (rest.contains("/c++/")) return search.AddPath(gcc.str() + "/include", clang::frontend::After, false, true);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> driverArguments(const Unit& unit) {
@@ -91,6 +99,7 @@ llvm::Expected<std::shared_ptr<clang::CompilerInvocation>> createInvocation(cons
   if (!invocation) return llvm::createStringError("Clang's driver made no job of it");
   invocation->getCodeGenOpts().setInlining(clang::CodeGenOptions::NormalInlining);  // No `noinline` on everything.
   invocation->getCodeGenOpts().ClearASTBeforeBackend = false;
+  addGccHeaders(invocation->getHeaderSearchOpts());
   return invocation;
 }
 

@@ -154,8 +154,7 @@ llvm::SetVector<const llvm::Constant*> reachedByKernels(const llvm::Module& modu
 
 std::vector<WrittenSite> writtenSitesIn(llvm::ArrayRef<Decl*> declarations, const UserSources& userSources) {
   SiteFinder finder(userSources);
-  for (Decl* declaration : declarations)
-    if (!declaration->isFromASTFile()) finder.TraverseDecl(declaration);
+  for (Decl* declaration : declarations) finder.TraverseDecl(declaration);
   return std::move(finder.sites);
 }
 

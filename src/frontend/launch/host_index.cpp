@@ -47,9 +47,8 @@ SmallVector<Function> callOperators(const CXXRecordDecl* record) {
   return operators;
 }
 
-HostIndex::HostIndex(ASTContext& ast) : ast_(ast) {
-  // Loading the declarations of the precompiled header would cost more than all the rest.
-  for (const Decl* decl : ast.getTranslationUnitDecl()->noload_decls()) scan(decl);
+HostIndex::HostIndex(ASTContext& ast, ArrayRef<Decl*> declarations) : ast_(ast) {
+  for (const Decl* decl : declarations) scan(decl);
   for (size_t next = 0; next < defined_.size(); ++next) {
     for (Function named : outline(defined_[next]).functions) {
       if (!isLibrary(named)) scan(named);
@@ -63,7 +62,7 @@ bool HostIndex::isLibrary(const Decl* decl) const {
 }
 
 void HostIndex::scan(const Decl* decl) {
-  if (!decl || decl->isFromASTFile() || isLibrary(decl)) return;
+  if (!decl || isLibrary(decl)) return;
   const auto scanAll = [&](auto&& decls) {
     for (const Decl* inner : decls) scan(inner);
   };
@@ -88,7 +87,7 @@ void HostIndex::scan(const Decl* decl) {
     tabled.insert_range(initializer.functions);
     scanAll(initializer.functions);
   } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(decl)) {
-    scanAll(cast<DeclContext>(decl)->noload_decls());
+    scanAll(cast<DeclContext>(decl)->decls());
   }
 }
 

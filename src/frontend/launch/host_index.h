@@ -29,7 +29,7 @@ struct Outline {
 /// One quick pass over the user's host code: who calls whom, which code leads to a launch, which globals change.
 class HostIndex {
  public:
-  explicit HostIndex(clang::ASTContext& ast);
+  HostIndex(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations);
 
   /// The functions that may be called from outside the code that leads to launches, and how much their callers tell.
   std::vector<std::pair<Function, Origin>> roots();

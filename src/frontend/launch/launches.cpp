@@ -85,7 +85,7 @@ std::string spell(const clang::Expr* expr, const clang::ASTContext& ast) {
 std::vector<Launch> gatherLaunches(const Compiled& code) {
   clang::ASTContext& ast = code.ast;
   llvm::Module& module = *code.generator.GetModule();
-  HostIndex index(ast);
+  HostIndex index(ast, code.declarations);
   if (index.kernels.empty()) return {};
   Terms terms(module);
   Sightings sightings = evaluateRoots(ast, index, terms);
