@@ -13,6 +13,7 @@
 #include "frontend/nvcc_action.h"
 #include "frontend/user_sources.h"
 #include "report/archive.h"
+#include "report/fields.h"
 
 namespace warpsafe {
 
