@@ -50,6 +50,8 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
   DeviceCode code{.context = std::make_unique<llvm::LLVMContext>()};
   llvm::Error error = compile(unit, *code.context, [&](const Compiled& compiled) {
     llvm::Module& module = *compiled.generator.GetModule();
+    for (llvm::Function& function : module)
+      function.removeFnAttr(llvm::Attribute::NoInline);  // Clang puts it on kernels.
     code.userFiles = userFilesOf(module, compiled.userSources);
     code.defaultVerdicts =
         defaultVerdicts(writtenSitesIn(compiled.declarations, compiled.userSources), module, code.userFiles);

@@ -39,6 +39,10 @@ ReturnMarker::~ReturnMarker() {
 }
 
 void ReturnMarker::mark(FunctionDecl& function) {
+  // Sema does not announce the instances of a generic lambda that it makes for a constant expression.
+  if (FunctionTemplateDecl* generic = function.getDescribedFunctionTemplate();
+      generic && isLambdaCallOperator(&function))
+    for (FunctionDecl* instance : generic->specializations()) mark(*instance);
   if (!function.doesThisDeclarationHaveABody() || function.isDependentContext()) return;
   if (!marked_.insert(&function).second) return;
   if (Stmt* body = function.getBody()) markUnder(*body, lastStatement(body), wantsMarks(function));
