@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "frontend/launch_brackets.h"
+#include "frontend/respell.h"
 
 namespace warpsafe {
 namespace {
@@ -16,9 +16,9 @@ constexpr BuiltinHeader kBuiltinHeaders[] = {
 #include "builtin_headers.inc"
 };
 
-class BracketClosingFileSystem : public llvm::vfs::ProxyFileSystem {
+class RespellingFileSystem : public llvm::vfs::ProxyFileSystem {
  public:
-  BracketClosingFileSystem(FileSystemPtr base, std::string toolkit)
+  RespellingFileSystem(FileSystemPtr base, std::string toolkit)
       : ProxyFileSystem(std::move(base)), toolkit_(std::move(toolkit)) {}
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
@@ -37,8 +37,8 @@ class BracketClosingFileSystem : public llvm::vfs::ProxyFileSystem {
     llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t size,
                                                                  bool /*nullTerminated*/, bool isVolatile) override {
       auto buffer = file_->getBuffer(name, size, true, isVolatile);
-      const auto closed = buffer ? closeLaunchBrackets((*buffer)->getBuffer()) : std::nullopt;
-      if (closed) return llvm::MemoryBuffer::getMemBufferCopy(*closed, name);
+      const auto mended = buffer ? respellForClang((*buffer)->getBuffer()) : std::nullopt;
+      if (mended) return llvm::MemoryBuffer::getMemBufferCopy(*mended, name);
       return buffer;
     }
 
@@ -66,7 +66,7 @@ FileSystemPtr createFileSystem(const Unit& unit) {
   for (const auto& [path, text] : unit.overlay) memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
   auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   both->pushOverlay(memory);
-  return llvm::makeIntrusiveRefCnt<BracketClosingFileSystem>(both, unit.toolkit.includeDir());
+  return llvm::makeIntrusiveRefCnt<RespellingFileSystem>(both, unit.toolkit.includeDir());
 }
 
 }  // namespace warpsafe

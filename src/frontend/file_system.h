@@ -13,7 +13,7 @@ using FileSystemPtr = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 /// Where the headers of src/frontend/include appear. No such folder is on disk.
 inline constexpr llvm::StringLiteral kBuiltinDir = "/warpsafe-builtin";
 
-/// The disk, under the built-in headers and the unit's overlay, with launch brackets as Clang wants them.
+/// The disk, under the built-in headers and the unit's overlay, respelt for Clang.
 FileSystemPtr createFileSystem(const Unit& unit);
 
 /// `base`, with `text` in place of the file at `path`.

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "frontend/include_prefix.h"
-#include "frontend/launch_brackets.h"
+#include "frontend/respell.h"
 
 namespace warpsafe {
 namespace {
@@ -27,14 +27,21 @@ TEST(IncludePrefix, StopsAtWhatBelongsToTheFile) {
     EXPECT_EQ(includePrefixOf(text).size, 0U) << text;
 }
 
-TEST(LaunchBrackets, ClosesThemInPlace) {
-  EXPECT_EQ(closeLaunchBrackets("k<A<B> > << <n >> 1, 2 >> > (x);"), "k<A<B> > <<< n >> 1, 2 >>>  (x);");
-  EXPECT_EQ(closeLaunchBrackets("k<<<1, 2> > >(x);"), "k<<<1, 2>>>  (x);");
+TEST(Respell, ClosesLaunchBracketsInPlace) {
+  EXPECT_EQ(respellForClang("k<A<B> > << <n >> 1, 2 >> > (x);"), "k<A<B> > <<< n >> 1, 2 >>>  (x);");
+  EXPECT_EQ(respellForClang("k<<<1, 2> > >(x);"), "k<<<1, 2>>>  (x);");
 }
 
-TEST(LaunchBrackets, LeavesOtherBracketsAlone) {
+TEST(Respell, LeavesOtherBracketsAlone) {
   const std::string text = R"(friend S& operator<< <T>(S&); auto s = "<< <"; A<B<C<int>> >(1);)";
-  EXPECT_EQ(closeLaunchBrackets(text), text);
+  EXPECT_EQ(respellForClang(text), std::nullopt);
+}
+
+TEST(Respell, MendsAssemblyInPlace) {
+  EXPECT_EQ(respellForClang(R"(asm volatile("mov %0, %clock, %n1, %%tid;" :: "r"(f(a)) "l"(b));)"),
+            R"(asm volatile("mov %0,%%clock, %n1, %%tid;" :: "r"(f(a)),"l"(b));)");
+  EXPECT_EQ(respellForClang(R"(asm("mov a, %clock;"); asm(OP(a) " b;" : "=r"(x)); printf("%d, %lu", a ? b : c);)"),
+            std::nullopt);
 }
 
 }  // namespace

@@ -1,0 +1,84 @@
+#include "frontend/respell.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "frontend/raw_lexer.h"
+
+namespace warpsafe {
+
+namespace {
+
+void closeLaunchBrackets(llvm::StringRef text, std::string& closed) {
+  if (!text.contains("<< <") && !text.contains("< <<") && !text.contains("< < <") &&
+      !(text.contains("<<<") && (text.contains(">> >") || text.contains("> >>") || text.contains("> > >"))))
+    return;
+
+  RawLexer lexer(text);
+  bool inLaunch = false;
+  llvm::StringRef previous;
+  for (RawLexer::Token token = lexer.next(); !token.text.empty();) {
+    const char bracket = inLaunch ? '>' : '<';
+    const auto isBrackets = [&] { return !token.text.empty() && token.text.count(bracket) == token.text.size(); };
+    if (!isBrackets()) {
+      inLaunch &= token.text != ";";
+      previous = std::exchange(token, lexer.next()).text;
+      continue;
+    }
+    const size_t begin = token.text.begin() - text.begin();
+    size_t end = begin;
+    do {
+      end = token.text.end() - text.begin();
+      token = lexer.next();
+    } while (isBrackets() && text.slice(end, token.text.begin() - text.begin()).ltrim(" \t").empty());
+    if (text.slice(begin, end).count(bracket) != 3 || previous == "operator") continue;
+    if (inLaunch && token.text != "(") continue;
+    std::fill(closed.begin() + begin, closed.begin() + end, ' ');
+    closed.replace(begin, 3, 3, bracket);
+    inLaunch = !inLaunch;
+  }
+}
+
+/// Turns `, %laneid` into `,%%laneid`. One letter and a digit, as in `%n0`, would be an operand.
+void escapeRegisters(llvm::StringRef literal, char* mended) {
+  for (size_t at = literal.find(", %"); at != llvm::StringRef::npos; at = literal.find(", %", at + 1))
+    if (literal.substr(at + 3).take_while(llvm::isAlpha).size() > 1) mended[at + 1] = '%';
+}
+
+void mendAssembly(llvm::StringRef text, std::string& mended) {
+  if (!text.contains("asm")) return;
+  const auto placeOf = [&](llvm::StringRef token) { return mended.data() + (token.begin() - text.begin()); };
+  RawLexer lexer(text);
+  for (llvm::StringRef token = lexer.next().text; !token.empty(); token = lexer.next().text) {
+    if (!llvm::is_contained({"asm", "__asm", "__asm__"}, token)) continue;
+    do token = lexer.next().text;
+    while (token.contains("volatile"));
+    std::vector<llvm::StringRef> literals;
+    bool hasOperands = false;
+    for (int depth = token == "("; depth > 0 && !token.empty();) {
+      const llvm::StringRef previous = std::exchange(token, lexer.next().text);
+      depth += (token == "(") - (token == ")");
+      hasOperands |= depth == 1 && token.starts_with(":");
+      if (depth != 1 || !token.starts_with('"')) continue;
+      if (!hasOperands) literals.push_back(token);
+      if (hasOperands && previous == ")" && placeOf(token)[-1] == ' ') placeOf(token)[-1] = ',';
+    }
+    // With no operands, `%` means nothing to Clang.
+    if (hasOperands)
+      for (const llvm::StringRef literal : literals) escapeRegisters(literal, placeOf(literal));
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> respellForClang(llvm::StringRef text) {
+  std::string mended = text.str();
+  closeLaunchBrackets(text, mended);
+  mendAssembly(text, mended);
+  return mended == text ? std::nullopt : std::optional(std::move(mended));
+}
+
+}  // namespace warpsafe
