@@ -129,6 +129,6 @@ llvm::Expected<int> check(llvm::ArrayRef<std::string> words) {
 
 }  // namespace
 
-const Command kCheckCommand = {"check", "prove or refute barriers and warp calls, without running anything", check};
+constexpr Command kCheckCommand = {"check", "prove or refute barriers and warp calls, without running anything", check};
 
 }  // namespace warpsafe

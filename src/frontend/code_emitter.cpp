@@ -24,8 +24,10 @@ void CodeEmitter::Initialize(ASTContext& ast) { generator_->Initialize(ast); }
 
 /// Declarations go on arriving after the parse, as they are read from the header cache.
 void CodeEmitter::whenParsed(std::function<void()> step) {
-  if (phase_ == Phase::Parsing) heldBack_.push_back(std::move(step));
-  if (phase_ == Phase::Emitting) step();
+  if (phase_ == Phase::Parsing)
+    heldBack_.push_back(std::move(step));
+  else if (phase_ == Phase::Emitting)
+    step();
 }
 
 /// Puts them first, where they would be if their headers had been read in place.
