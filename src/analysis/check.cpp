@@ -1,12 +1,71 @@
 #include "analysis/check.h"
 
-namespace warpsafe {
+#include "analysis/instance_check.h"
+#include "analysis/rules/notes.h"
+#include "kernel/flatten.h"
 
-Report checkDeviceCode(DeviceCode& code, const CheckOptions& /*options*/) {
-  Report report;
-  for (const llvm::Function& function : *code.module)
-    report.kernels += !function.isDeclaration() && function.getCallingConv() == llvm::CallingConv::PTX_Kernel;
-  return report;
+namespace warpsafe {
+namespace {
+
+void checkLaunch(FileCheck& file, const Launch& launch, const ShapeDefaults& defaults) {
+  const Instance instance = instantiate(launch, defaults);
+  std::optional<Flow> flow;
+  std::optional<KernelModel> model;
+  if (instance.shapeCall && flow.emplace(*instance.body).isReducible()) model.emplace(instance, *flow);
+  if (flow && !model) {
+    file.sites.forEachSite(*instance.body, [&](const Site& site) {
+      file.report.add(site, {State::Undecided, "a `goto` jumps into a loop"});
+    });
+    return;
+  }
+  const bool canHappen = model && !file.solver.check(model->terms, {}, model->facts).isImpossible();
+  // What the program says comes before what is assumed of it.
+  if (!canHappen && instance.assumesWholeWarps)
+    return checkLaunch(file, launch, {defaults.block, /*wholeWarps=*/false});
+  if (!canHappen) return;
+  if (instance.assumesWholeWarps)
+    file.report.assumptions.insert(
+        "Where the source leaves a block's size open, it is taken to be whole warps; `--block` gives a shape.");
+  checkInstance(file, launch, *model);
+}
+
+void checkKernel(FileCheck& file, llvm::Function& kernel, const CheckOptions& options) {
+  std::vector<Launch> launches;
+  llvm::copy_if(file.code.launches, std::back_inserter(launches),
+                [&](const Launch& each) { return each.kernel == &kernel; });
+  if (launches.empty()) {
+    launches.push_back(openLaunch(kernel));
+    if (!options.block)
+      file.report.assumptions.insert(
+          "A kernel that its file never launches is taken to have a size of 1 in each dimension that it never reads.");
+  }
+  for (const Launch& launch : launches) checkLaunch(file, launch, {options.block});
+}
+
+}  // namespace
+
+Report checkDeviceCode(DeviceCode& code, const CheckOptions& options) {
+  FileCheck file(code);
+  std::vector<llvm::Function*> kernels;
+  for (llvm::Function& function : *code.module) {
+    if (function.isDeclaration() || function.getCallingConv() != llvm::CallingConv::PTX_Kernel) continue;
+    ++file.report.kernels;
+    if (file.sites.mayHaveSites(function)) kernels.push_back(&function);
+  }
+  const SourceMap sources(code.userFiles);
+  Flattener flattener(sources);
+  for (llvm::Function* kernel : kernels) {
+    flattener.flatten(*kernel);
+    checkKernel(file, *kernel, options);
+    // What no launch reaches cannot go wrong.
+    file.sites.forEachSite(*kernel, [&](const Site& site) {
+      if (site.kind != SiteKind::SharedBuffer) file.report.add(site, {State::Proved});
+    });
+    kernel->deleteBody();
+  }
+  for (const auto& [at, isIdle] : file.isIdle)
+    if (isIdle) file.report.add(idleBarrier(at));
+  return std::move(file.report);
 }
 
 }  // namespace warpsafe

@@ -8,6 +8,7 @@
 #include "frontend/invocation.h"
 #include "frontend/launch/launches.h"
 #include "frontend/nvcc_action.h"
+#include "frontend/shared_variables.h"
 #include "frontend/written_sites.h"
 #include "report/paths.h"
 
@@ -55,6 +56,7 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
     code.userFiles = userFilesOf(module, compiled.userSources);
     code.defaultVerdicts =
         defaultVerdicts(writtenSitesIn(compiled.declarations, compiled.userSources), module, code.userFiles);
+    code.sharedVariables = sharedVariablesOf(compiled);
     code.launches = gatherLaunches(compiled);
 
     if (inspect) inspect(compiled);

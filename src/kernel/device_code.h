@@ -32,6 +32,11 @@ struct Launch {
   Location at;
 };
 
+struct SharedVariable {
+  std::string name;
+  std::vector<Location> declarations;  ///< An `extern` one may have several.
+};
+
 /// The device side of one file for one architecture: unoptimized IR with value names, lines and columns.
 struct DeviceCode {
   std::unique_ptr<llvm::LLVMContext> context;
@@ -41,6 +46,8 @@ struct DeviceCode {
   llvm::StringMap<std::string> userFiles;
   /// The sites that the source spells out, each `Unseen` or `Discarded` until the analysis says more.
   std::map<Site, Verdict> defaultVerdicts;
+  /// The user's own, by their names in the module.
+  llvm::StringMap<SharedVariable> sharedVariables;
 };
 
 }  // namespace warpsafe

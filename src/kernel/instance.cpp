@@ -52,6 +52,7 @@ bool isWholeWarps(const Value* size) {
 }
 
 unsigned launchBound(const llvm::Function& kernel) {
+  if (!kernel.hasFnAttribute("nvvm.maxntid")) return kMaxThreads;
   unsigned threads = 1;
   for (const llvm::StringRef part : llvm::split(kernel.getFnAttribute("nvvm.maxntid").getValueAsString(), ',')) {
     unsigned size = 0;
@@ -202,6 +203,7 @@ Instance instantiate(const Launch& launch, const ShapeDefaults& defaults) {
   llvm::Function& body = *instance.body;
   llvm::CallBase& shape = callTo(body, kShapeMarker);
   shape.moveBefore(callTo(body, launch.kernel->getName()).getIterator());
+  for (unsigned axis = 0; axis < 3; ++axis) instance.blockAsWritten[axis] = shape.getArgOperand(3 + axis);
   instance.assumesWholeWarps = constrainShape(shape, *launch.kernel, defaults);
 
   llvm::InlineFunctionInfo info;

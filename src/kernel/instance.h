@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/ValueHandle.h>
 
 #include <array>
 #include <memory>
@@ -31,10 +32,13 @@ struct Instance {
 
   std::unique_ptr<llvm::Function, Erase> body;
   const llvm::CallBase* shapeCall = nullptr;  ///< Null if the launch can never happen.
+  /// The block's sizes as the host code computes them, which the kernel may also get as arguments.
+  std::array<llvm::WeakTrackingVH, 3> blockAsWritten;
   bool assumesWholeWarps = false;
 
   const llvm::Value* grid(unsigned axis) const { return shapeCall->getArgOperand(axis); }
   const llvm::Value* block(unsigned axis) const { return shapeCall->getArgOperand(3 + axis); }
+  /// Of dynamic shared memory; zero also where there is no launch to say.
   const llvm::Value* sharedBytes() const { return shapeCall->getArgOperand(6); }
   std::optional<Shape> constantBlock() const;
 };

@@ -52,7 +52,7 @@ Launch openLaunch(llvm::Function& kernel) {
     const bool open = readsRegister(kernel, "tid" + axis) || (axis == ".x" && readsOnlyX);
     shape.push_back(open ? input(builder.getInt32Ty(), "blockDim" + axis) : builder.getInt32(1));
   }
-  shape.push_back(input(builder.getInt64Ty(), "dynamic shared bytes"));
+  shape.push_back(builder.getInt64(0));
 
   llvm::SmallVector<llvm::Value*> arguments;
   for (const llvm::Argument& parameter : kernel.args()) {

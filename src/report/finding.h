@@ -15,7 +15,8 @@ enum class Rule {
   UninitShared,
   BadAccess,
   EarlyExit,
-  SameValueWrite
+  SameValueWrite,
+  IdleBarrier,
 };
 
 /// Ordered by weight, so that the worse of two is their maximum.

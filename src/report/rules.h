@@ -22,6 +22,7 @@ inline constexpr RuleInfo kRules[] = {
     {"bad-access", "An access lies outside every live shared or global allocation."},
     {"early-exit", "A thread returns ahead of a barrier or warp call that other threads reach."},
     {"same-value-write", "Several threads store the same value to one shared slot."},
+    {"idle-barrier", "A barrier orders nothing, in shared or in global memory."},
 };
 
 inline llvm::StringRef nameOf(Rule rule) { return kRules[static_cast<size_t>(rule)].name; }

@@ -1,0 +1,240 @@
+#include "analysis/instance_check.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include "analysis/model/dependence.h"
+#include "analysis/rules/notes.h"
+#include "analysis/rules/rules.h"
+#include "analysis/search/block_proof.h"
+#include "analysis/search/shapes.h"
+#include "analysis/simulation/access.h"
+#include "kernel/memory_op.h"
+
+namespace warpsafe {
+namespace {
+
+using llvm::Instruction;
+
+class InstanceCheck {
+ public:
+  InstanceCheck(FileCheck& file, const Launch& launch, KernelModel& model)
+      : file_(file), launch_(launch), model_(model), proof_(model, file.solver) {}
+
+  void run() {
+    collectCalls();
+    collectBuffers();
+    markOpaqueCalls();
+    const Focus focus = focusOnOpenCases();
+    if (!focus.empty()) search(focus);
+    for (auto& [subject, each] : cases_)
+      if (!each.verdict) each.verdict = {State::Undecided, reasonFor(subject)};
+    withdrawProofsThatRestOnOthers();
+    for (const auto& [subject, each] : cases_) {
+      if (each.verdict->state != State::Proved) ++file_.failures[each.key];
+      for (const Site& site : each.sites) file_.report.add(site, *each.verdict);
+    }
+    addNotes();
+  }
+
+ private:
+  struct Case {
+    std::vector<Site> sites;
+    std::vector<Location> key;
+    std::optional<Verdict> verdict;
+    std::string doubt;
+  };
+
+  Narrator narrator() { return {file_.code, launch_, model_, proof_.uniformity(Scope::Block)}; }
+  bool isOpen(Subject subject) { return !cases_[subject].verdict; }
+
+  std::vector<Location> keyOf(std::vector<Location> places) const {
+    const llvm::DISubprogram* kernel = launch_.kernel->getSubprogram();
+    if (kernel) places.push_back({kernel->getFilename().str(), kernel->getLine()});
+    return places;
+  }
+
+  void collectCalls() {
+    const SourceMap sources(file_.code.userFiles);
+    for (const SyncOp& op : model_.syncOps) {
+      Case& each = cases_[op.call];
+      if (const std::optional<Site> site = file_.sites.siteOf(op)) each.sites.push_back(*site);
+      if (proof_.isProved(op.call))
+        each.verdict = {State::Proved};
+      else
+        each.key = keyOf(sources.chain(*op.call));
+    }
+  }
+
+  void collectBuffers() {
+    for (unsigned object = 0; object < model_.objects.size(); ++object) {
+      if (model_.objects[object].space != Objects::Space::Shared) continue;
+      std::vector<Site> sites = file_.sites.sitesOf(model_, object);
+      if (!sites.empty()) cases_[subjectOf(model_, object)] = {sites, keyOf({sites[0].at})};
+    }
+  }
+
+  void markOpaqueCalls() {
+    for (const llvm::BasicBlock* block : model_.flow.blocks()) {
+      for (const Instruction& instruction : *block) {
+        const std::optional<std::string> what = describeOpaqueCall(instruction);
+        if (!what) continue;
+        const auto undecide = [&](const Site& site, llvm::StringRef how) {
+          file_.report.add(site, {State::Undecided, how.str() + *what});
+        };
+        file_.sites.forEachHiddenSite(instruction, [&](const Site& site) {
+          undecide(site, "it lies behind ");
+          for (auto& [subject, each] : cases_)
+            if (site.kind == SiteKind::SharedBuffer && llvm::is_contained(each.sites, site))
+              each.verdict = {State::Undecided, "it is also used by " + *what};
+        });
+        for (const llvm::Value* operand : operandsOf(instruction))
+          for (const unsigned object : model_.objects.reachableFrom(operand))
+            if (object != Objects::kGlobal && cases_.contains(subjectOf(model_, object)))
+              cases_[subjectOf(model_, object)].verdict = {State::Undecided, "it is handed to " + *what};
+      }
+    }
+  }
+
+  Focus focusOnOpenCases() {
+    constexpr unsigned kPatience = 2;
+    Focus focus;
+    bool isWorthIt = false;
+    for (const auto& [subject, each] : cases_) {
+      if (each.verdict) continue;
+      const bool isFresh = file_.failures[each.key] < kPatience;
+      isWorthIt |= isFresh;
+      if (const auto* call = llvm::dyn_cast<Instruction>(subject)) {
+        if (!proof_.isMet(call)) focus.unmet.insert(call);
+        if (syncOpOf(*call)->isShuffle()) focus.unsourced.insert(call);
+      } else if (isFresh) {
+        focus.buffers.insert(model_.objects.targets(subject)[0]);
+      }
+    }
+    return isWorthIt ? focus : Focus();
+  }
+
+  void search(const Focus& focus) {
+    constexpr unsigned kMaxLeads = 3;
+    const Uniformity& uniformity = proof_.uniformity(Scope::Block);
+    const std::vector<Shape> shapes = possibleShapes(model_, file_.solver);
+    Simulator simulator(model_, uniformity, focus);
+    BlockProof blockProof(model_, file_.solver, simulator, shapes);
+    std::vector<Subject> open;
+    for (auto& [subject, each] : cases_) {
+      if (each.verdict ||
+          (!llvm::isa<Instruction>(subject) && !focus.buffers.contains(model_.objects.targets(subject)[0])))
+        continue;
+      if (blockProof.isClear(subject))
+        each.verdict = {State::Proved};
+      else
+        open.push_back(subject);
+    }
+    for (const Hazard& note : blockProof.notes()) file_.report.add(sameValueWrite(narrator(), note));
+    if (open.empty()) return;
+
+    Refuter refuter(model_, file_.solver, simulator, uniformity, shapes);
+    const auto isSettled = [&](Subject subject) { return refuter.hasRefuted(subject) || !isOpen(subject); };
+    unsigned leads = 0;
+    for (const Subject subject : open) {
+      const Lead* lead = proof_.lead(llvm::dyn_cast<Instruction>(subject));
+      if (lead && !isSettled(subject) && leads++ < kMaxLeads) refuter.follow(*lead);
+    }
+    refuter.explore(blockProof.troubledShape(), [&] { return llvm::all_of(open, isSettled); });
+    for (const Subject subject : open) {
+      if (isSettled(subject)) continue;
+      Lead lead;
+      Answer answer = blockProof.weigh(subject);
+      lead.model = std::move(answer.model);
+      if (answer.isImpossible()) cases_[subject].verdict = {State::Proved};
+      if (answer.isPossible() && leads++ < 2 * kMaxLeads) refuter.follow(lead);
+      cases_[subject].doubt = !refuter.doubt(subject).empty()         ? refuter.doubt(subject)
+                              : !blockProof.obstacle(subject).empty() ? blockProof.obstacle(subject)
+                              : answer.kind == Answer::Unknown        ? "the solver reached its limit"
+                                                                      : "";
+    }
+    reportFaults(refuter);
+  }
+
+  void reportFaults(Refuter& refuter) {
+    for (const std::vector<const Refutation*>& cause : groupByCause(narrator(), refuter.refutations())) {
+      const Precondition needs = refuter.preconditionOf(*cause[0]);
+      const Verdict verdict =
+          needs.isLost
+              ? Verdict{State::Undecided, "it has a fault " + needs.text +
+                                              ", and the launch could not be followed far enough to rule that out"}
+              : Verdict{State::Refuted};
+      for (const Refutation* each : cause)
+        if (std::optional<Verdict>& known = cases_[each->hazard.subject].verdict;
+            !known || known->state < verdict.state)
+          known = verdict;
+      if (needs.isLost || cases_[cause[0]->hazard.subject].sites.empty()) continue;
+      Finding finding = explain(narrator(), cause);
+      if (!needs.text.empty()) {
+        finding.level = Level::Warning;
+        finding.message += " " + needs.text;
+      }
+      file_.report.add(std::move(finding));
+    }
+  }
+
+  std::string reasonFor(Subject subject) {
+    const auto* call = llvm::dyn_cast<Instruction>(subject);
+    const std::string& doubt = cases_[subject].doubt;
+    if (!call) return doubt.empty() ? "no proof was found for every input, and no input was found that fails" : doubt;
+    const SyncOp op = *syncOpOf(*call);
+    llvm::SmallVector<const llvm::Value*> deciders{op.mask, op.lane};
+    for (const Uniformity::Parting parting :
+         proof_.uniformity(op.isBarrier() ? Scope::Block : Scope::Warp).partings(call->getParent()))
+      deciders.push_back(conditionOf(parting.branch));
+    for (const llvm::Value* part : dependenciesOf(deciders)) {
+      const auto* source = llvm::dyn_cast<Instruction>(part);
+      if (!source || threadIndexAxis(*source) || blockIndexAxis(*source)) continue;
+      if (const std::optional<std::string> what = describeOpaqueCall(*source))
+        return "it depends on the result of " + *what;
+    }
+    if (proof_.hitLimit(call)) return "the solver reached its limit";
+    if (op.count && !doubt.empty()) return doubt;
+    return proof_.isMet(call)
+               ? "its source lane was not proved to take part, and no input was found on which a missing lane's value "
+                 "is used"
+               : "its threads were not proved to reach it together, and no input was found on which they do not";
+  }
+
+  /// A buffer's proof takes for granted that the barriers hold.
+  void withdrawProofsThatRestOnOthers() {
+    if (llvm::all_of(model_.syncOps, [&](const SyncOp& op) {
+          return !op.ordersMemory() || cases_[op.call].verdict->state == State::Proved;
+        }))
+      return;
+    for (auto& [subject, each] : cases_)
+      if (!llvm::isa<Instruction>(subject) && each.verdict->state != State::Refuted)
+        each.verdict = {State::Undecided, "it rests on a barrier that is not proved"};
+  }
+
+  void addNotes() {
+    const auto barriers =
+        llvm::to_vector(llvm::make_filter_range(model_.syncOps, [](const SyncOp& op) { return op.isBarrier(); }));
+    if (barriers.empty()) return;
+    for (Finding& note : earlyExits(narrator(), proof_)) file_.report.add(std::move(note));
+    const bool allHold =
+        llvm::all_of(barriers, [&](const SyncOp& op) { return cases_[op.call].verdict->state == State::Proved; });
+    const auto idle = allHold ? idleBarriers(model_) : llvm::DenseSet<const Instruction*>();
+    for (const SyncOp& op : barriers)
+      for (const Site& site : cases_[op.call].sites)
+        file_.isIdle.try_emplace(site.at, true).first->second &= idle.contains(op.call);
+  }
+
+  FileCheck& file_;
+  const Launch& launch_;
+  KernelModel& model_;
+  SyncProof proof_;
+  llvm::MapVector<Subject, Case> cases_;
+};
+
+}  // namespace
+
+void checkInstance(FileCheck& file, const Launch& launch, KernelModel& model) {
+  InstanceCheck(file, launch, model).run();
+}
+
+}  // namespace warpsafe

@@ -1,0 +1,138 @@
+#include "analysis/logic/solver.h"
+
+#include <z3++.h>
+
+#include <bit>
+
+#include "analysis/logic/guess.h"
+
+namespace warpsafe {
+
+class Solver::Z3 {
+ public:
+  Result decide(const Formula& formula) {
+    constexpr unsigned kWorkLimit = 1'500'000;
+    z3::solver solver = tactic_.mk_solver();
+    solver.set("rlimit", kWorkLimit);
+    nodes_.assign(1, context_.bool_val(false));
+    for (const Formula::Step& step : llvm::drop_begin(formula.steps())) {
+      nodes_.push_back(translate(step));
+      if (step.op == Op::Symbol && !llvm::isMask_64(step.greatest))
+        solver.add(z3::ule(nodes_.back(), number(step.greatest, step.width)));
+      for (const uint32_t index : step.twins) {
+        const auto& twin = formula.steps()[index].operands;
+        solver.add(z3::implies(any(step.operands[0]) == any(twin[0]) && any(step.operands[1]) == any(twin[1]),
+                               nodes_.back() == nodes_[index]));
+      }
+    }
+    for (const Term root : formula.roots()) solver.add(any(root));
+
+    const z3::check_result outcome = solver.check();
+    if (outcome != z3::sat) return {outcome == z3::unsat ? Answer::Impossible : Answer::Unknown};
+    Result result{Answer::Possible, Formula::Values(nodes_.size())};
+    const z3::model model = solver.get_model();
+    for (size_t index = 1; index < nodes_.size(); ++index) {
+      if (!formula.steps()[index].isUnknown()) continue;
+      const z3::expr value = model.eval(nodes_[index], true);
+      result.values[index] = value.is_bool() ? value.is_true() : value.get_numeral_uint64();
+    }
+    return result;
+  }
+
+ private:
+  z3::expr number(uint64_t value, unsigned width) { return context_.bv_val(value, width); }
+
+  /// A Boolean for one bit, a vector for more.
+  z3::expr any(Term term) {
+    if (term.width == 1) return term.offset ? !nodes_[term.node] : nodes_[term.node];
+    if (term.isConstant()) return number(term.offset, term.width);
+    return term.offset ? nodes_[term.node] + number(term.offset, term.width) : nodes_[term.node];
+  }
+
+  z3::expr vector(Term term) { return term.width == 1 ? z3::ite(any(term), number(1, 1), number(0, 1)) : any(term); }
+
+  z3::expr translate(const Formula::Step& step) {
+    const auto& [a, b, c] = step.operands;
+    if (step.isUnknown()) {
+      const z3::symbol name = context_.int_symbol(static_cast<int>(nodes_.size()));
+      if (step.width == 1) return context_.constant(name, context_.bool_sort());
+      const unsigned used = std::bit_width(step.greatest);
+      return z3::zext(context_.constant(name, context_.bv_sort(used)), step.width - used);
+    }
+    if (step.op == Op::Select) return z3::ite(any(a), any(b), any(c));
+    if (step.op == Op::And && step.width == 1) return any(a) && any(b);
+    const z3::expr result = operate(step.op, step.width, vector(a), vector(b));
+    return step.width == 1 && result.is_bv() ? result == number(1, 1) : result;
+  }
+
+  static z3::expr operate(Op op, unsigned width, const z3::expr& a, const z3::expr& b) {
+    switch (op) {
+        // clang-format off
+      case Op::Add: return a + b;
+      case Op::Mul: return a * b;
+      case Op::UDiv: return z3::udiv(a, b);
+      case Op::SDiv: return a / b;
+      case Op::URem: return z3::urem(a, b);
+      case Op::SRem: return z3::srem(a, b);
+      case Op::Shl: return z3::shl(a, b);
+      case Op::LShr: return z3::lshr(a, b);
+      case Op::AShr: return z3::ashr(a, b);
+      case Op::And: return a & b;
+      case Op::Or: return a | b;
+      case Op::Xor: return a ^ b;
+      case Op::Eq: return a == b;
+      case Op::ULt: return z3::ult(a, b);
+      case Op::SLt: return a < b;
+      case Op::ZExt: return z3::zext(a, width - a.get_sort().bv_size());
+      case Op::SExt: return z3::sext(a, width - a.get_sort().bv_size());
+      default: return a.extract(width - 1, 0);
+        // clang-format on
+    }
+  }
+
+  z3::tactic named(const char* name) { return {context_, name}; }
+
+  z3::context context_;
+  z3::tactic tactic_ = named("simplify") & named("propagate-values") & named("solve-eqs") & named("simplify") &
+                       named("bit-blast") & named("sat");
+  std::vector<z3::expr> nodes_;
+};
+
+Solver::Solver() = default;
+Solver::~Solver() = default;
+
+const Solver::Result& Solver::decide(const Formula& formula) {
+  constexpr size_t kMaxSteps = 20'000;
+  const auto [known, fresh] = results_.try_emplace(formula.fingerprint());
+  if (!fresh || formula.steps().size() > kMaxSteps) return known->second;
+  if (!z3_) z3_ = std::make_unique<Z3>();
+  return known->second = z3_->decide(formula);
+}
+
+Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> facts, const Model& hint) {
+  llvm::SmallVector<Term> all(goals);
+  llvm::append_range(all, facts);
+  if (llvm::any_of(all, [](Term each) { return each.isFalse(); })) return {Answer::Impossible};
+  const Formula whole(terms, all);
+  Answer answer{Answer::Possible, hint};
+  Formula::Values values = whole.start(hint);
+  const bool guessed = guessModel(whole, values);
+  whole.store(values, answer.model);
+  if (guessed) return answer;
+
+  constexpr int kLazyRounds = 4;
+  llvm::SmallVector<Term> asked(goals);
+  for (int round = 0;; ++round) {
+    const Formula part(terms, round < kLazyRounds ? asked : all);
+    const Result& result = decide(part);
+    if (result.kind != Answer::Possible) return {result.kind};
+    part.store(result.values, answer.model);
+    values = whole.start(answer.model);
+    const size_t before = asked.size();
+    for (const auto [fact, root] : llvm::zip(all, whole.roots()))
+      if (Formula::valueOf(root, values).isFalse()) asked.push_back(fact);
+    if (asked.size() == before || round == kLazyRounds) return answer;
+  }
+}
+
+}  // namespace warpsafe

@@ -1,0 +1,111 @@
+#include "analysis/model/kernel_model.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <bit>
+
+#include "kernel/memory_op.h"
+
+namespace warpsafe {
+namespace {
+
+/// The value that a witness gives to a parameter that nothing constrains.
+uint64_t ordinaryValue(const llvm::Argument& parameter, const Objects& objects) {
+  constexpr uint64_t kSize = 256;
+  const llvm::Type* type = parameter.getType();
+  if (type->isPointerTy()) return objects.addressOf(&parameter);
+  if (type->isFloatTy()) return std::bit_cast<uint32_t>(0.5F);
+  if (type->isDoubleTy()) return std::bit_cast<uint64_t>(0.5);
+  return type->getPrimitiveSizeInBits() > 8 ? kSize : 1;
+}
+
+}  // namespace
+
+KernelModel::KernelModel(const Instance& instance, const Flow& flow)
+    : instance(instance), flow(flow), objects(flow), semantics(terms, objects, instance.body->getDataLayout()) {
+  evaluateHost();
+  scanBlocks();
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const Term size = gridSize(axis);
+    const uint64_t greatest = size.isConstant() ? size.offset : axis == 0 ? INT32_MAX : UINT16_MAX;
+    blockIndex[axis] = terms.boundedSymbol(32, std::max<uint64_t>(greatest, 1) - 1);
+    facts.push_back(terms.binary(Op::ULt, blockIndex[axis], size));
+  }
+  std::erase(facts, Term::truth(true));
+}
+
+void KernelModel::evaluateHost() {
+  for (const llvm::Argument& parameter : instance.body->args())
+    hostValues_[&parameter] = terms.symbol(semantics.widthOf(parameter.getType()), ordinaryValue(parameter, objects));
+  for (const llvm::Value* size : instance.shapeCall->args())
+    if (const auto* constant = llvm::dyn_cast<llvm::Constant>(size)) hostValues_[size] = semantics.constant(constant);
+  // This takes in the kernel's own assertions about its arguments too.
+  for (const llvm::Instruction& instruction : instance.body->getEntryBlock()) {
+    const bool assumes = llvm::isa<llvm::AssumeInst>(instruction);
+    if (!assumes && !isPure(instruction)) continue;
+    llvm::SmallVector<Term, 4> operands;
+    for (const llvm::Value* operand : operandsOf(instruction)) {
+      const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      if (const std::optional<Term> term = constant ? semantics.constant(constant) : hostValue(operand))
+        operands.push_back(*term);
+    }
+    if (operands.size() != llvm::range_size(operandsOf(instruction))) continue;
+    if (assumes)
+      facts.push_back(operands[0]);
+    else
+      hostValues_[&instruction] = semantics.evaluate(instruction, operands);
+  }
+  for (const llvm::Value* size : instance.shapeCall->args())
+    if (!hostValue(size)) hostValues_[size] = terms.symbol(semantics.widthOf(size->getType()), 1);
+}
+
+void KernelModel::scanBlocks() {
+  unsigned count = 0;
+  llvm::DenseMap<const llvm::BasicBlock*, unsigned> atEnd;
+  for (const llvm::BasicBlock* block : flow.blocks()) {
+    llvm::SmallVector<unsigned> before;
+    for (const llvm::BasicBlock* from : predecessors(block))
+      if (flow.passesOn(from)) before.push_back(atEnd.lookup(from));
+    unsigned version = !flow.isHeader(block) && !before.empty() && llvm::all_equal(before) ? before[0] : ++count;
+    for (const llvm::Instruction& instruction : *block) {
+      const std::optional<SyncOp> op = syncOpOf(instruction);
+      if (op && op->kind != SyncKind::ActiveMask) syncOps.push_back(*op);
+      if (llvm::isa<llvm::LoadInst>(instruction)) versions_[&instruction] = version;
+      if (op ? op->ordersMemory()
+             : instruction.mayWriteToMemory() && !isPure(instruction) && !llvm::isa<llvm::AssumeInst>(instruction))
+        version = ++count;
+    }
+    atEnd[block] = version;
+  }
+}
+
+std::optional<Term> KernelModel::hostValue(const llvm::Value* value) const {
+  const auto known = hostValues_.find(value);
+  return known == hostValues_.end() ? std::nullopt : std::optional(known->second);
+}
+
+Term KernelModel::threadCount() {
+  return terms.binary(Op::Mul, blockSize(0), terms.binary(Op::Mul, blockSize(1), blockSize(2)));
+}
+
+Model KernelModel::modest(Solver& solver, llvm::ArrayRef<Term> goals, std::vector<Term> known, Model model) {
+  constexpr uint64_t kModest = 1 << 17;
+  Term small = terms.binary(Op::ULt, blockIndex[0], kModest);
+  for (const llvm::Argument& parameter : instance.body->args()) {
+    if (!parameter.getType()->isIntegerTy() || parameter.getType()->getIntegerBitWidth() < 32) continue;
+    known.push_back(terms.binary(Op::ULt, *hostValue(&parameter), kModest));
+    small = terms.both(small, known.back());
+  }
+  if (evaluate(terms, small, model)) return model;
+  known.push_back(terms.binary(Op::ULt, blockIndex[0], kModest));
+  Answer answer = solver.check(terms, goals, known);
+  return answer.isPossible() ? std::move(answer.model) : std::move(model);
+}
+
+// A volatile shared slot that changed between two threads' loads would be a race, which is another rule's to find.
+bool KernelModel::isStable(const llvm::LoadInst& load) const {
+  return !load.isAtomic() &&
+         (!load.isVolatile() || !objects.mayPointTo(load.getPointerOperand(), Objects::Space::Global));
+}
+
+}  // namespace warpsafe

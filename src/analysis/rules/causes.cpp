@@ -1,0 +1,71 @@
+#include "analysis/rules/rules.h"
+
+namespace warpsafe {
+namespace {
+
+enum class Family { Barrier, WarpCall, Race, Unwritten };
+
+Family familyOf(const Hazard& hazard) {
+  return hazard.fault <= Fault::BarrierTotal     ? Family::Barrier
+         : hazard.fault <= Fault::UnmaskedSource ? Family::WarpCall
+         : hazard.fault <= Fault::WarpRace       ? Family::Race
+                                                 : Family::Unwritten;
+}
+
+bool isSkip(const Hazard& hazard) {
+  return hazard.fault == Fault::SkippedBarrier || hazard.fault == Fault::SkippedWarpCall;
+}
+
+bool haveOneCause(const Narrator& narrator, const Hazard& a, const Hazard& b) {
+  const auto sameLine = [&](const llvm::Instruction* x, const llvm::Instruction* y) {
+    if (!x || !y) return false;
+    const Location first = narrator.locate(*x), second = narrator.locate(*y);
+    return first.line == second.line && first.file == second.file;
+  };
+  if (isSkip(a) && isSkip(b) && sameLine(a.other, b.other)) return true;
+  if (!a.concernsBuffer() && !b.concernsBuffer())
+    return sameLine(a.at, b.at) || (a.fault == b.fault && !isSkip(a) && a.detail == b.detail);
+  if (familyOf(a) != familyOf(b)) return false;
+  if (familyOf(a) == Family::Unwritten)
+    return a.subject == b.subject || sameLine(a.at, b.at) || (a.exit && a.exit == b.exit);
+  // One missing barrier makes every race between the two barriers around it.
+  return a.since == b.since || sameLine(a.at, b.at) || sameLine(a.other, b.other) || sameLine(a.at, b.other) ||
+         sameLine(a.other, b.at);
+}
+
+}  // namespace
+
+std::vector<std::vector<const Refutation*>> groupByCause(const Narrator& narrator,
+                                                         llvm::ArrayRef<Refutation> refutations) {
+  std::vector<std::vector<const Refutation*>> causes;
+  for (const Refutation& refutation : refutations) {
+    std::vector<const Refutation*> joined;
+    std::erase_if(causes, [&](const std::vector<const Refutation*>& cause) {
+      const bool isSame = llvm::any_of(
+          cause, [&](const Refutation* known) { return haveOneCause(narrator, known->hazard, refutation.hazard); });
+      if (isSame) llvm::append_range(joined, cause);
+      return isSame;
+    });
+    joined.push_back(&refutation);
+    causes.push_back(std::move(joined));
+  }
+  // The block's fault comes before the warp's, since its repair mends both.
+  for (std::vector<const Refutation*>& cause : causes)
+    std::ranges::sort(cause, {}, [](const Refutation* each) {
+      return std::pair(familyOf(each->hazard) != Family::Barrier && each->hazard.fault != Fault::Race, each);
+    });
+  return causes;
+}
+
+Finding explain(const Narrator& narrator, Cause cause) {
+  const Family family = familyOf(cause[0]->hazard);
+  const auto rule = family == Family::Barrier    ? divergentBarrier
+                    : family == Family::WarpCall ? warpMask
+                    : family == Family::Race     ? race
+                                                 : uninitShared;
+  Finding finding = rule(narrator, cause);
+  narrator.describeLaunch(finding, *cause[0]);
+  return finding;
+}
+
+}  // namespace warpsafe

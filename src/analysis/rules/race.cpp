@@ -1,0 +1,72 @@
+#include "analysis/rules/rules.h"
+#include "kernel/memory_op.h"
+
+namespace warpsafe {
+namespace {
+
+/// What the instruction does to shared memory: "reads", "writes" and so on.
+std::string verbOf(const KernelModel& model, const llvm::Instruction& access) {
+  for (const MemoryOp& op : llvm::reverse(memoryOpsOf(access)))
+    if (model.objects.mayPointTo(op.pointer, Objects::Space::Shared))
+      return op.async                 ? "asynchronously writes"
+             : op.atomic && op.writes ? "atomically updates"
+             : op.writes              ? "writes"
+                                      : "reads";
+  return "touches";
+}
+
+}  // namespace
+
+Finding race(const Narrator& narrator, Cause cause) {
+  constexpr size_t kMaxLabels = 14;
+  const Refutation& first = *cause[0];
+  const Hazard& hazard = first.hazard;
+  const bool inOneWarp = hazard.fault == Fault::WarpRace;
+  const std::string element = narrator.element(hazard);
+  const auto tell = [&](unsigned thread, const llvm::Instruction& access) {
+    return Narrator::thread(first, thread) + " " + verbOf(narrator.model(), access) + " " + element;
+  };
+  const std::string earlier = tell(hazard.partner, *hazard.other), later = tell(hazard.thread, *hazard.at);
+  const Location from = narrator.locate(*hazard.other), to = narrator.locate(*hazard.at);
+
+  Finding finding = narrator.begin(inOneWarp ? Rule::WarpRace : Rule::SharedRace, *hazard.at, later);
+  const bool isOwnCopy = hazard.thread == hazard.partner;
+  finding.message = (isOwnCopy   ? "a thread races with its own asynchronous copy into `"
+                     : inOneWarp ? "lanes of one warp race on `"
+                                 : "threads of different warps race on `") +
+                    narrator.bufferName(hazard.subject) + "`";
+  narrator.point(finding, *hazard.other, earlier);
+  for (const Refutation* other : cause.drop_front()) {
+    for (const llvm::Instruction* access : {other->hazard.other, other->hazard.at}) {
+      const auto isOnLine = [line = narrator.locate(*access).line](const Label& label) {
+        return label.at.line == line;
+      };
+      if (finding.related.size() < kMaxLabels && !isOnLine(finding.primary) && llvm::none_of(finding.related, isOnLine))
+        narrator.point(finding, *access, "this access races too");
+    }
+  }
+  finding.witness = {earlier, later + ", and nothing orders the two"};
+
+  const Flow& flow = narrator.model().flow;
+  const llvm::BasicBlock *before = hazard.other->getParent(), *after = hazard.at->getParent();
+  const bool wrapsAround =
+      before == after ? hazard.at->comesBefore(hazard.other) : flow.position(after) < flow.position(before);
+  const std::string barrier = inOneWarp ? "`__syncwarp()`" : "`__syncthreads()`";
+  const std::string lines = "after line " + std::to_string(from.line) + " and before line " + std::to_string(to.line);
+  if (verbOf(narrator.model(), *hazard.other).starts_with("async") && isOwnCopy)
+    finding.help = "wait for the copy " + lines;
+  else if (verbOf(narrator.model(), *hazard.other).starts_with("async"))
+    finding.help = "wait for the copy and then call " + barrier + ", " + lines;
+  else if (hazard.at == hazard.other)
+    finding.help =
+        "let one thread write each slot, or use an atomic; if the writes belong to different iterations, put " +
+        barrier + " between them";
+  else if (from.line == to.line && from.file == to.file && !wrapsAround)
+    finding.help = "read into a variable, call " + barrier + ", and then write";
+  else
+    finding.help = "call " + barrier + " " + lines + (wrapsAround ? " of the next iteration" : "") + ", where " +
+                   (inOneWarp ? "all the lanes of its mask" : "all threads") + " reach it";
+  return finding;
+}
+
+}  // namespace warpsafe

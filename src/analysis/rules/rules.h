@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/rules/narrator.h"
+
+namespace warpsafe {
+
+/// The refutations that share one root cause, the one to tell first.
+using Cause = llvm::ArrayRef<const Refutation*>;
+
+Finding divergentBarrier(const Narrator& narrator, Cause cause);
+Finding warpMask(const Narrator& narrator, Cause cause);
+/// `shared-race`, or `warp-race` where only lanes of one warp conflict.
+Finding race(const Narrator& narrator, Cause cause);
+Finding uninitShared(const Narrator& narrator, Cause cause);
+
+/// Sorts refutations into root causes.
+std::vector<std::vector<const Refutation*>> groupByCause(const Narrator& narrator,
+                                                         llvm::ArrayRef<Refutation> refutations);
+
+/// The finding of whichever rule the cause breaks.
+Finding explain(const Narrator& narrator, Cause cause);
+
+}  // namespace warpsafe

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "analysis/search/trials.h"
+#include "analysis/simulation/simulate.h"
+
+namespace warpsafe {
+
+/// A fault that a trial showed, with the inputs that it took.
+struct Refutation {
+  Hazard hazard;
+  Scenario scenario;
+};
+
+/// What a fault needs besides the program and its data.
+struct Precondition {
+  std::string text;     ///< As in "when `n` is 100"; empty if it needs nothing.
+  bool isLost = false;  ///< It is something that the host code settles in a way that was not followed.
+};
+
+/// Looks for faults by running the block on chosen inputs. What it finds has therefore happened.
+class Refuter {
+ public:
+  Refuter(KernelModel& model, Solver& solver, Simulator& simulator, const Uniformity& blockUniformity,
+          llvm::ArrayRef<Shape> shapes)
+      : model_(model), trials_(model, solver), simulator_(simulator), uniformity_(blockUniformity), shapes_(shapes) {}
+
+  void follow(const Lead& lead);
+  /// Tries round and ragged sizes, the first block and the last, and several kinds of data, until `isDone`.
+  void explore(std::optional<Shape> shape, llvm::function_ref<bool()> isDone);
+
+  const std::vector<Refutation>& refutations() const { return refutations_; }
+  bool hasRefuted(Subject subject) const;
+  /// Why a fault that a trial showed does not count, or why the trials could not tell.
+  std::string doubt(Subject subject) const { return doubts_.lookup(subject); }
+  /// Tries the fault again on the sizes and shapes that its author is likely to have meant.
+  Precondition preconditionOf(const Refutation& refutation);
+
+ private:
+  void attempt(const std::optional<Scenario>& scenario);
+  bool counts(const Hazard& hazard, const Outcome& outcome);
+  bool hasLoadedIndex(const llvm::Instruction& access) const;
+  /// Whether the scenario reaches the hazard's place and has no such fault there.
+  bool escapes(const Hazard& hazard, const std::optional<Scenario>& scenario);
+  std::vector<Shape> likelyShapes() const;
+  Precondition nameCulprit(const Refutation& refutation, const Scenario& harmless);
+
+  KernelModel& model_;
+  Trials trials_;
+  Simulator& simulator_;
+  const Uniformity& uniformity_;
+  llvm::ArrayRef<Shape> shapes_;
+  uint64_t spent_ = 0;
+  std::vector<Refutation> refutations_;
+  llvm::DenseMap<Subject, std::string> doubts_;
+};
+
+}  // namespace warpsafe

@@ -1,0 +1,124 @@
+#include "analysis/simulation/access.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <numeric>
+
+namespace warpsafe {
+namespace {
+
+class Placer {
+ public:
+  Placer(BlockState& state, const MemoryOp& op, std::vector<SharedAccess>& found)
+      : state_(state), objects_(state.model.objects), op_(op), found_(found) {}
+
+  void place(SharedAccess access, Term address, unsigned depth = 0) {
+    constexpr unsigned kMaxChoices = 3;
+    Terms& terms = state_.terms;
+    if (access.guard.isFalse()) return;
+    if (address.isConstant()) return placeIn(objects_.objectAt(address.offset), access, address);
+    if (const Terms::Node& node = terms.node(address); node.op == Op::Select && depth < kMaxChoices) {
+      const Term guard = access.guard;
+      for (unsigned side = 0; side < 2; ++side) {
+        access.guard = terms.both(guard, node.operands[0].plus(side));
+        place(access, node.operands[1 + side].plus(address.offset), depth + 1);
+      }
+      return;
+    }
+    const Term guard = access.guard;
+    for (const unsigned object : objects_.targets(op_.pointer)) {
+      // Where the pointer may lead elsewhere too, whether it leads here is unknown.
+      access.guard = objects_.targets(op_.pointer).size() == 1 ? guard : terms.both(guard, terms.symbol(1));
+      placeIn(object, access, address);
+    }
+  }
+
+ private:
+  void placeIn(unsigned object, SharedAccess access, Term address) {
+    if (!state_.focus.buffers.contains(object)) return;
+    const Objects::Object& buffer = objects_[object];
+    if (buffer.isDynamic && !dynamicSize_) {
+      const Term size = state_.input(*state_.model.hostValue(state_.model.instance.sharedBytes()));
+      dynamicSize_ = size.isConstant() && size.offset > 0 ? std::min(size.offset, buffer.size) : buffer.size;
+    }
+    const uint64_t size = buffer.isDynamic ? *dynamicSize_ : buffer.size;
+    if (access.size == 0 || access.size > size) return;
+    access.object = object;
+    access.offset = state_.terms.resize(address.plus(-buffer.address), 32);
+    uint64_t least = access.offset.offset, greatest = least;
+    if (!access.offset.isConstant()) {
+      const llvm::ConstantRange inside(llvm::APInt(32, 0), llvm::APInt(32, size - access.size + 1));
+      const llvm::ConstantRange range =
+          state_.terms.range(access.offset).intersectWith(inside, llvm::ConstantRange::Unsigned);
+      if (range.isEmptySet()) return;
+      least = range.getUnsignedMin().getZExtValue();
+      greatest = std::min(range.getUnsignedMax().getZExtValue(), size - access.size);
+    }
+    if (greatest + access.size > size) return;
+    access.begin = least;
+    access.end = greatest + access.size;
+    found_.push_back(access);
+  }
+
+  BlockState& state_;
+  const Objects& objects_;
+  const MemoryOp& op_;
+  std::vector<SharedAccess>& found_;
+  std::optional<uint64_t> dynamicSize_;
+};
+
+}  // namespace
+
+std::vector<SharedAccess> sharedAccesses(BlockState& state, const llvm::Instruction& instruction, const MemoryOp& op,
+                                         const Group& group) {
+  Terms& terms = state.terms;
+  std::vector<SharedAccess> found;
+  found.reserve(group.size());
+  Placer placer(state, op, found);
+  const Register& pointer = state[op.pointer];
+  for (const auto& [thread, guard] : group) {
+    const unsigned lane = thread % kWarpSize;
+    if (op.rows && lane >= op.rows) continue;
+    Term address = terms.given(guard, pointer[thread]);
+    if (op.stride)
+      address = terms.add(
+          address, terms.binary(Op::Mul, terms.resize(state[op.stride][thread], address.width), lane * op.elementSize));
+    const Term size = op.length ? state[op.length][thread] : Term::of(64, op.size);
+    if (!size.isConstant()) {
+      for (const unsigned object : state.model.objects.targets(op.pointer))
+        if (state.focus.buffers.contains(object))
+          state.outcome.doubt(subjectOf(state.model, object), "the length of a copy is not known");
+      continue;
+    }
+    placer.place({.instruction = &instruction,
+                  .guard = guard,
+                  .size = static_cast<uint32_t>(size.offset),
+                  .thread = static_cast<uint16_t>(thread),
+                  .reads = op.reads,
+                  .writes = op.writes,
+                  .atomic = op.atomic,
+                  .async = op.async,
+                  .collective = op.rows != 0},
+                 address);
+  }
+  return found;
+}
+
+unsigned granuleOf(const KernelModel& model, const Slice& slice) {
+  uint64_t granule = 4;
+  for (const llvm::BasicBlock* block : model.flow.blocks()) {
+    for (const llvm::Instruction* step : slice.steps(block)) {
+      for (const MemoryOp& op : memoryOpsOf(*step)) {
+        if (!slice.watches(op.pointer)) continue;
+        granule = std::gcd(granule, op.length ? 1 : op.size);
+        if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(step))
+          granule = std::gcd(granule, llvm::getLoadStoreAlignment(step).value());
+        if (const auto* bulk = llvm::dyn_cast<llvm::MemIntrinsic>(step))
+          granule = std::gcd(granule, bulk->getParamAlign(op.reads).valueOrOne().value());
+      }
+    }
+  }
+  return granule;
+}
+
+}  // namespace warpsafe

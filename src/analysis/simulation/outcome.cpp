@@ -1,0 +1,27 @@
+#include "analysis/simulation/outcome.h"
+
+namespace warpsafe {
+
+bool Outcome::has(Fault fault, const llvm::Instruction* at, const llvm::Instruction* other) const {
+  return llvm::any_of(
+      hazards, [&](const Hazard& known) { return known.fault == fault && known.at == at && known.other == other; });
+}
+
+bool Outcome::isHopeless(Subject subject) const {
+  const auto* known = risks.find(subject);
+  return doubts.contains(subject) || (known != risks.end() && known->second.back().isTrue());
+}
+
+void Outcome::add(const Hazard& hazard) {
+  constexpr size_t kMaxHazards = 100, kMaxRisks = 4096;
+  if (hazard.when.isFalse()) return;
+  const bool isNote = hazard.fault == Fault::SameValue;
+  if ((hazard.when.isTrue() || isNote) && hazards.size() < kMaxHazards && !has(hazard.fault, hazard.at, hazard.other))
+    hazards.push_back(hazard);
+  if (isNote) return;
+  std::vector<Term>& known = risks[hazard.subject];
+  if (!known.empty() && (known.back() == hazard.when || known.back().isTrue())) return;
+  known.push_back(known.size() < kMaxRisks ? hazard.when : Term::truth(true));
+}
+
+}  // namespace warpsafe

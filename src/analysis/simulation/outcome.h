@@ -1,0 +1,85 @@
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/Instruction.h>
+
+#include <string>
+#include <vector>
+
+#include "analysis/logic/term.h"
+
+namespace warpsafe {
+
+enum class Fault {
+  SkippedBarrier,
+  BarrierTotal,
+  CallerOutsideMask,
+  SkippedWarpCall,
+  DifferentMask,
+  AbsentSource,
+  UnmaskedSource,
+  Race,
+  WarpRace,
+  Unwritten,
+  Stale,
+  SameValue,
+};
+
+/// What gets a verdict: a synchronizing call, or the first name of a shared buffer.
+using Subject = const llvm::Value*;
+
+/// A fault that two threads of a simulated block have, on the inputs for which `when` holds.
+struct Hazard {
+  /// A variable of the user's, as `thread` and `partner` had it.
+  struct Sample {
+    const llvm::Value* variable;
+    Term mine, theirs;
+  };
+
+  Fault fault = Fault::SkippedBarrier;
+  Subject subject = nullptr;
+  const llvm::Instruction* at = nullptr;
+  unsigned thread = 0;
+  unsigned partner = 0;
+  /// A mask, a barrier's count, or an offset into a buffer.
+  uint64_t detail = 0;
+  Term when = Term::truth(true);
+  /// The partner's access, the use of the value, or the branch at which the two threads parted.
+  const llvm::Instruction* other = nullptr;
+  /// The last barrier ahead of a race, or the store that a stale slot missed.
+  const llvm::Instruction* since = nullptr;
+  /// The `return` that threads last took before a value turned out undefined.
+  const llvm::Instruction* exit = nullptr;
+  /// Whether a thread that skipped a barrier went on to another.
+  bool reachesOther = false;
+  std::vector<Sample> samples;
+
+  bool concernsBuffer() const { return fault >= Fault::Race; }
+};
+
+/// What came of one simulation.
+struct Outcome {
+  /// Those that happened for certain, one for each fault and pair of instructions.
+  std::vector<Hazard> hazards;
+  /// The conditions under which a subject has a fault.
+  llvm::MapVector<Subject, std::vector<Term>> risks;
+  /// Why nothing can be said about a subject.
+  llvm::MapVector<Subject, std::string> doubts;
+  llvm::DenseSet<const llvm::Instruction*> reached;
+  /// What the kernel's assertions say.
+  std::vector<Term> facts;
+  /// Why the simulation stopped early, if it did.
+  std::string abandoned;
+  /// The inputs break one of the program's assertions.
+  bool invalid = false;
+  uint64_t work = 0;
+
+  void add(const Hazard& hazard);
+  void doubt(Subject subject, const std::string& reason) { doubts.insert({subject, reason}); }
+  /// Whether no further risk could change what is known of the subject.
+  bool isHopeless(Subject subject) const;
+  bool has(Fault fault, const llvm::Instruction* at, const llvm::Instruction* other) const;
+};
+
+}  // namespace warpsafe

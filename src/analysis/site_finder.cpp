@@ -1,0 +1,118 @@
+#include "analysis/site_finder.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "kernel/memory_op.h"
+#include "kernel/ptx/inline_ptx.h"
+
+namespace warpsafe {
+namespace {
+
+/// The variable that an operand names, through any constant casts and offsets.
+const llvm::Value* variableIn(const llvm::Value* operand) {
+  while (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(operand)) operand = expression->getOperand(0);
+  return llvm::isa<llvm::GlobalVariable>(operand) ? operand : nullptr;
+}
+
+}  // namespace
+
+SiteFinder::Contents SiteFinder::scan(const llvm::Function& function) {
+  // Within a recursion, the answer so far is the cautious one.
+  if (const auto [known, fresh] = contents_.try_emplace(&function, Contents{true, true}); !fresh) return known->second;
+  Contents found;
+  for (const llvm::Instruction& instruction : instructions(function)) {
+    for (const llvm::Value* operand : instruction.operand_values())
+      if (const llvm::Value* variable = variableIn(operand))
+        found.hasSite |= code_.sharedVariables.contains(variable->getName());
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (!call) continue;
+    if (const llvm::Function* callee = call->getCalledFunction(); callee && !callee->isDeclaration()) {
+      const Contents inner = scan(*callee);
+      found = {found.synchronizes || inner.synchronizes, found.hasSite || inner.hasSite};
+    } else {
+      found.synchronizes |= syncOpOf(*call) || call->isIndirectCall() || (call->isInlineAsm() && !isPure(*call));
+    }
+  }
+  found.hasSite |= found.synchronizes && sources_.isUserCode(function);
+  return contents_[&function] = found;
+}
+
+std::optional<Site> SiteFinder::siteOf(const SyncOp& op) const {
+  std::optional<Location> at = op.kind == SyncKind::ActiveMask ? std::nullopt : sources_.locate(*op.call);
+  return at ? std::optional<Site>({op.isBarrier() ? SiteKind::Barrier : SiteKind::WarpCall, std::move(*at)})
+            : std::nullopt;
+}
+
+/// Every kernel may declare `extern __shared__` under the same name, so a use takes the nearest declaration above it.
+std::optional<Site> SiteFinder::siteOf(const llvm::Value& variable, const llvm::Instruction& user) const {
+  const auto known = code_.sharedVariables.find(variable.getName());
+  if (known == code_.sharedVariables.end()) return std::nullopt;
+  const std::vector<Location>& declarations = known->second.declarations;
+  const Location* nearest = &declarations.front();
+  unsigned distance = UINT_MAX;
+  for (const Location& use : declarations.size() > 1 ? sources_.chain(user) : std::vector<Location>()) {
+    for (const Location& declaration : declarations) {
+      if (declaration.file != use.file || declaration.line > use.line || use.line - declaration.line >= distance)
+        continue;
+      nearest = &declaration;
+      distance = use.line - declaration.line;
+    }
+  }
+  return Site{SiteKind::SharedBuffer, *nearest};
+}
+
+std::vector<Site> SiteFinder::sitesOf(const KernelModel& model, unsigned buffer) const {
+  std::vector<Site> sites;
+  auto names = model.objects[buffer].names;
+  for (const llvm::BasicBlock* block : model.flow.blocks()) {
+    for (const llvm::Instruction& user : *block) {
+      for (const llvm::Value* operand : user.operand_values()) {
+        const auto* name = llvm::find(names, variableIn(operand));
+        if (name == names.end()) continue;
+        if (const std::optional<Site> site = siteOf(**name, user)) sites.push_back(*site);
+        names.erase(name);
+        if (names.empty()) return sites;
+      }
+    }
+  }
+  return sites;
+}
+
+void SiteFinder::forEachSite(const llvm::Function& function, llvm::function_ref<void(const Site&)> visit) const {
+  llvm::DenseSet<const llvm::Function*> seen{&function};
+  for (const llvm::Instruction& instruction : instructions(function)) walk(instruction, visit, seen);
+}
+
+void SiteFinder::forEachHiddenSite(const llvm::Instruction& call, llvm::function_ref<void(const Site&)> visit) const {
+  llvm::DenseSet<const llvm::Function*> seen;
+  walk(call, visit, seen);
+}
+
+void SiteFinder::walk(const llvm::Instruction& instruction, llvm::function_ref<void(const Site&)> visit,
+                      llvm::DenseSet<const llvm::Function*>& seen) const {
+  const auto add = [&](const std::optional<Site>& site) {
+    if (site) visit(*site);
+  };
+  for (const llvm::Value* operand : instruction.operand_values())
+    if (const llvm::Value* variable = variableIn(operand); variable && !seen.empty())
+      add(siteOf(*variable, instruction));
+  if (const std::optional<SyncOp> op = syncOpOf(instruction)) return add(siteOf(*op));
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (!call) return;
+  if (call->isInlineAsm()) {
+    const UnknownPtx ptx = isPure(*call) ? UnknownPtx() : describePtx(*call);
+    const std::optional<Location> at = ptx.hasBarrier || ptx.hasWarpCall ? sources_.locate(*call) : std::nullopt;
+    if (at) visit({ptx.hasBarrier ? SiteKind::Barrier : SiteKind::WarpCall, *at});
+    return;
+  }
+  const auto enter = [&](const llvm::Function& callee) {
+    if (callee.getCallingConv() != llvm::CallingConv::PTX_Kernel && seen.insert(&callee).second)
+      for (const llvm::Instruction& each : instructions(callee)) walk(each, visit, seen);
+  };
+  if (call->getCalledFunction()) return enter(*call->getCalledFunction());
+  for (const llvm::Function& callee : *code_.module)
+    if (callee.getFunctionType() == call->getFunctionType() && callee.hasAddressTaken()) enter(callee);
+}
+
+}  // namespace warpsafe
