@@ -14,6 +14,8 @@ add_subdirectory(src/report)
 add_subdirectory(src/kernel)
 add_subdirectory(src/analysis)
 add_subdirectory(src/frontend)
+add_subdirectory(src/lowering)
+add_subdirectory(src/runtime)
 add_subdirectory(src/cli)
 
 option(WARPSAFE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -16,5 +16,6 @@ struct Command {
 };
 
 extern const Command kCheckCommand;
+extern const Command kRunCommand;
 
 }  // namespace warpsafe

@@ -11,6 +11,7 @@ namespace {
 
 const Command* const kCommands[] = {
     &kCheckCommand,
+    &kRunCommand,
 };
 
 void printHelp(llvm::raw_ostream& out) {

@@ -29,7 +29,7 @@ llvm::Expected<unsigned> takeOption(llvm::ArrayRef<std::string> words, const Opt
   StringRef value = words.front();
   if (!value.consume_front(option.name)) return 0;
   const bool apart = value.empty() && !option.value.empty();
-  if (!value.empty() && !value.consume_front("=") && option.name.starts_with("--")) return 0;
+  if (!value.empty() && !value.consume_front("=") && (option.name.starts_with("--") || option.value.empty())) return 0;
   if (apart && words.size() > 1) value = words[1];
   if (value.empty() != option.value.empty() || !option.take(value))
     return llvm::createStringError("bad value '" + value + "' for " + spelling(option) + ": " + option.help);

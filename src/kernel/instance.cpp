@@ -51,16 +51,6 @@ bool isWholeWarps(const Value* size) {
   return constant && constant->getZExtValue() % kWarpSize == 0;
 }
 
-unsigned launchBound(const llvm::Function& kernel) {
-  if (!kernel.hasFnAttribute("nvvm.maxntid")) return kMaxThreads;
-  unsigned threads = 1;
-  for (const llvm::StringRef part : llvm::split(kernel.getFnAttribute("nvvm.maxntid").getValueAsString(), ',')) {
-    unsigned size = 0;
-    threads *= part.getAsInteger(10, size) ? kMaxThreads : size;
-  }
-  return std::min(threads, kMaxThreads);
-}
-
 /// States what CUDA, the kernel's bounds and the defaults say about the shape. Returns whether it assumed whole warps.
 bool constrainShape(llvm::CallBase& shape, const llvm::Function& kernel, const ShapeDefaults& defaults) {
   llvm::IRBuilder<> builder(&shape);
@@ -183,6 +173,16 @@ llvm::CallBase& callTo(llvm::Function& function, llvm::StringRef name) {
 }
 
 }  // namespace
+
+unsigned launchBound(const llvm::Function& kernel) {
+  if (!kernel.hasFnAttribute("nvvm.maxntid")) return kMaxThreads;
+  unsigned threads = 1;
+  for (const llvm::StringRef part : llvm::split(kernel.getFnAttribute("nvvm.maxntid").getValueAsString(), ',')) {
+    unsigned size = 0;
+    threads *= part.getAsInteger(10, size) ? kMaxThreads : size;
+  }
+  return std::min(threads, kMaxThreads);
+}
 
 std::optional<unsigned> threadIndexAxis(const Value& value) { return axisOf(value, kThreadIndex); }
 std::optional<unsigned> blockIndexAxis(const Value& value) { return axisOf(value, kBlockIndex); }

@@ -55,6 +55,9 @@ Launch openLaunch(llvm::Function& kernel);
 /// `launch.kernel` must be flat.
 Instance instantiate(const Launch& launch, const ShapeDefaults& defaults);
 
+/// The most threads that `__launch_bounds__` allows in a block.
+unsigned launchBound(const llvm::Function& kernel);
+
 /// The axis, if `value` reads `threadIdx` or `blockIdx`.
 std::optional<unsigned> threadIndexAxis(const llvm::Value& value);
 std::optional<unsigned> blockIndexAxis(const llvm::Value& value);

@@ -1,0 +1,244 @@
+#include "lowering/accesses.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "kernel/libdevice.h"
+#include "kernel/memory_op.h"
+#include "lowering/shared_layout.h"
+
+namespace warpsafe::lowering {
+namespace {
+
+using namespace llvm;
+using rt::Role;
+
+/// Clang marks CUDA's own atomics, which are relaxed, as sequentially consistent.
+AtomicOrdering orderingOfAtomic(const Instruction& atomic) {
+  if (const auto* load = dyn_cast<LoadInst>(&atomic)) return load->getOrdering();
+  if (const auto* store = dyn_cast<StoreInst>(&atomic)) return store->getOrdering();
+  const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
+  const AtomicOrdering stated = update ? update->getOrdering() : cast<AtomicCmpXchgInst>(atomic).getSuccessOrdering();
+  return stated == AtomicOrdering::SequentiallyConsistent ? AtomicOrdering::Monotonic : stated;
+}
+
+bool isFence(const Instruction& each) {
+  return isa<FenceInst>(each) || calleeName(each).starts_with("llvm.nvvm.membar.");
+}
+
+/// What a pointer may point into.
+struct Target {
+  bool isLocal = false;
+  const GlobalVariable* variable = nullptr;  ///< A shared one.
+  const Value* base = nullptr;
+  bool isArgument = false;
+};
+
+Target targetOf(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  erase_if(objects, IsaPred<UndefValue>);
+  const auto isLocal = [](const Value* object) {
+    const auto* argument = dyn_cast<Argument>(object);
+    return isa<AllocaInst>(object) || (argument && argument->hasByValAttr());
+  };
+  const auto isDynamic = [](const Value* object) {
+    return isSharedVariable(object) && cast<GlobalVariable>(object)->isDeclaration();
+  };
+  if (objects.empty()) return {};
+  const bool isOneVariable = (objects.size() == 1 && isSharedVariable(objects.front())) || all_of(objects, isDynamic);
+  return {all_of(objects, isLocal), isOneVariable ? cast<GlobalVariable>(objects.front()) : nullptr, objects.front(),
+          all_of(objects, IsaPred<Argument>)};
+}
+
+bool isWithinGlobal(const Value* pointer, const Value* bytes, const DataLayout& layout) {
+  int64_t offset = 0;
+  const auto* variable = dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(pointer, offset, layout));
+  return variable && !isSharedVariable(variable) && isa<ConstantInt>(bytes) && offset >= 0 &&
+         offset + cast<ConstantInt>(bytes)->getZExtValue() <= layout.getTypeAllocSize(variable->getValueType());
+}
+
+class Instrumenter {
+ public:
+  Instrumenter(const Steering& steering, bool ordering, Taint& taint, Tables& tables)
+      : steering_(steering), ordering_(ordering), taint_(taint), tables_(tables) {}
+
+  void visit(Instruction& instruction) {
+    StringRef name = calleeName(instruction);
+    if (isFence(instruction)) return fence(instruction);
+    if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return scalar(instruction);
+    if (auto* call = dyn_cast<MemIntrinsic>(&instruction)) return bulk(*call);
+    if (name.starts_with("llvm.nvvm.mbarrier.") || name.starts_with("llvm.nvvm.cp.async.mbarrier."))
+      return barrierObject(cast<CallInst>(instruction));
+    if (name.consume_front("llvm.nvvm.cp.async.")) return asynchronous(cast<CallInst>(instruction), name);
+    if (!name.empty() && isLibdevice(*cast<CallInst>(instruction).getCalledFunction()))
+      mathOutputs(cast<CallInst>(instruction));
+  }
+
+ private:
+  /// Returns the origin of what is read, or null if there is nothing to check.
+  Value* check(Use& pointer, Value* bytes, rt::Site site, Value* stored = nullptr) {
+    auto& user = *cast<Instruction>(pointer.getUser());
+    const Target target = targetOf(pointer);
+    taint_.addUse(pointer, user);
+    if (target.isLocal || isWithinGlobal(pointer, bytes, user.getDataLayout())) return nullptr;
+    Builder builder(&user);
+    Value* address = builder.addressOf(pointer);
+    if (target.variable) {
+      address = builder.CreateSub(address, builder.addressOf(const_cast<GlobalVariable*>(target.variable)));
+      site.variable = tables_.variables.at(target.variable);
+    }
+    site.slot = slots_.try_emplace(target.base, slots_.size() % rt::kSpanSlots).first->second;
+    site.steers = steering_.steers(&user);
+    // A kernel's argument comes from the host, and so cannot point into shared memory.
+    const bool isGlobal = isKernel(*user.getFunction()) && target.isArgument;
+    CallInst* granted = builder.hook(
+        kAccess,
+        {address, builder.CreateZExt(bytes, builder.getInt64Ty()), builder.getInt32(tables_.addSite(user, site)),
+         stored && !isGlobal ? builder.bitsOf(stored) : builder.getInt64(0)},
+        StructType::get(builder.getPtrTy(), builder.getInt64Ty()));
+    granted->setOnlyAccessesInaccessibleMemory();
+    Value* place = builder.CreateExtractValue(granted, 0);
+    if (isa<CallInst>(user) && place->getType() != pointer->getType())
+      place = builder.CreateIntToPtr(builder.addressOf(place), pointer->getType());
+    pointer.set(place);
+    return isGlobal ? builder.getInt64(0) : builder.CreateExtractValue(granted, 1);
+  }
+
+  static Role roleOf(const Instruction& access) {
+    if (isa<LoadInst>(access)) return access.isAtomic() ? Role::AtomicLoad : Role::Load;
+    if (isa<StoreInst>(access)) return access.isAtomic() ? Role::AtomicStore : Role::Store;
+    // Setting or clearing bits gives those bits a value.
+    const auto* update = dyn_cast<AtomicRMWInst>(&access);
+    const bool defines =
+        update && is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::And, AtomicRMWInst::Or}, update->getOperation());
+    return defines ? Role::AtomicStore : Role::AtomicUpdate;
+  }
+
+  void scalar(Instruction& access) {
+    const MemoryOp op = memoryOpsOf(access).front();
+    Use& pointer = access.getOperandUse(isa<StoreInst>(access) ? 1 : 0);
+    const Target target = targetOf(pointer);
+    Builder builder(&access);
+    const bool mayBePadding =
+        access.getName().contains("copyload") && all_of(access.users(), IsaPred<StoreInst, PHINode>);
+    Value* origin = check(pointer, builder.getInt64(op.size), {.role = roleOf(access), .mayBePadding = mayBePadding},
+                          const_cast<Value*>(op.stored));
+    if (!origin) return;
+    if (op.reads && !isa<Constant>(origin)) taint_.addSource(&access, origin);
+    for (Use& operand : access.operands())
+      if (&operand != &pointer)
+        taint_.addUse(operand, access, isa<Constant>(origin) || target.variable ? nullptr : pointer.get());
+    // The host's vector moves would fault on what is only said to be aligned.
+    if (!op.atomic) return setLoadStoreAlignment(&access, Align(1));
+    setAtomicSyncScopeID(&access, target.variable ? SyncScope::SingleThread : SyncScope::System);
+    if (!ordering_) return;
+    const AtomicOrdering ordering = orderingOfAtomic(access);
+    if (op.reads) builder.hook("warpsafeAcquire", {pointer, builder.getInt32(isAcquireOrStronger(ordering))});
+    if (op.writes) builder.hook("warpsafeRelease", {pointer, builder.getInt32(isReleaseOrStronger(ordering))});
+  }
+
+  void bulk(MemIntrinsic& call) {
+    Builder builder(&call);
+    taint_.addUse(call.getLength(), call);
+    auto* copy = dyn_cast<MemTransferInst>(&call);
+    Value* stored = nullptr;
+    if (copy) {
+      if (Value* origin = check(copy->getRawSourceUse(), call.getLength(), {.role = Role::Load})) {
+        if (!isa<Constant>(origin)) taint_.addCopy(call, origin);
+        copy->setSourceAlignment(Align(1));
+      }
+      stored = copy->getRawSource();
+    } else if (!targetOf(call.getRawDest()).isLocal) {
+      stored = builder.CreateMul(builder.bitsOf(call.getArgOperand(1)), builder.getInt64(~0ULL / 255));
+    }
+    if (check(call.getRawDestUse(), call.getLength(), {.role = Role::Store, .valueIsSource = copy != nullptr}, stored))
+      call.setDestAlignment(Align(1));
+  }
+
+  /// `sincos`, `frexp` and their kin.
+  void mathOutputs(CallInst& call) {
+    const StringRef name = calleeName(call);
+    if (name.contains("nan") || name.contains("norm")) return;
+    const bool isDouble = call.arg_size() > 0 && call.getArgOperand(0)->getType()->isDoubleTy() &&
+                          !name.contains("frexp") && !name.contains("remquo");
+    for (Use& argument : call.args())
+      if (argument->getType()->isPointerTy())
+        check(argument, Builder(&call).getInt64(isDouble ? 8 : 4), {.role = Role::Store}, call.getArgOperand(0));
+  }
+
+  void fence(Instruction& instruction) {
+    Builder builder(&instruction);
+    if (ordering_) builder.hook("warpsafeFence");
+    const bool ofBlock = calleeName(instruction).ends_with(".cta");
+    builder.CreateFence(ofBlock ? AtomicOrdering::AcquireRelease : AtomicOrdering::SequentiallyConsistent);
+    instruction.eraseFromParent();
+  }
+
+  void asynchronous(CallInst& call, StringRef name) {
+    Builder builder(&call);
+    const Ordering ordering = orderingOf(call);
+    if (ordering == Ordering::CommitCopies || ordering == Ordering::WaitForAllCopies)
+      builder.hook("warpsafeCommitCopies");
+    if (ordering == Ordering::WaitForCopies || ordering == Ordering::WaitForAllCopies)
+      builder.hook("warpsafeAwaitCopies", {call.arg_empty() ? builder.getInt32(0) : call.getArgOperand(0)});
+    if (name.contains("bulk") || name.starts_with("reduce")) return;
+    if (ordering == Ordering::None) {
+      // The bytes move at once. The shadow holds them back until the wait.
+      const uint64_t bytes = memoryOpsOf(call).front().size;
+      Value* present = call.arg_size() > 2 ? call.getArgOperand(2) : builder.getInt32(bytes);
+      present = builder.CreateBinaryIntrinsic(Intrinsic::umin, present, builder.getInt32(bytes));
+      CallInst* copy = builder.CreateMemCpy(builder.generic(call.getArgOperand(0)), {},
+                                            builder.generic(call.getArgOperand(1)), {}, present);
+      check(copy->getArgOperandUse(1), present, {.role = Role::Load});
+      check(copy->getArgOperandUse(0), builder.getInt64(bytes), {.role = Role::AsyncCopy});
+      builder.CreateMemSet(builder.CreatePtrAdd(copy->getArgOperand(0), present), builder.getInt8(0),
+                           builder.CreateSub(builder.getInt32(bytes), present), {});
+    }
+    call.eraseFromParent();
+  }
+
+  void barrierObject(CallInst& call) {
+    using enum rt::ObjectOp;
+    const StringRef name = calleeName(call);
+    Builder builder(&call);
+    if (name.contains(".tx.") || name.contains("cluster")) return;
+    if (name.contains("inval")) return replace(call, nullptr);
+    if (name.contains("pending"))
+      return replace(call, builder.CreateTrunc(builder.CreateLShr(call.getArgOperand(0), 32), call.getType()));
+    rt::ObjectOp operation = name.contains("drop") ? ArriveAndDrop : Arrive;
+    if (name.contains("init")) operation = Init;
+    if (name.contains("wait")) operation = name.contains("parity") ? TestParity : Test;
+    if (name.contains("async")) operation = name.contains("noinc") ? TrackCopiesAndArrive : TrackCopies;
+    const uint32_t site = tables_.addSite(call, {.role = operation == Init ? Role::Store : Role::AtomicUpdate});
+    Value* outcome = builder.hook(
+        "warpsafeBarrierObject",
+        {builder.getInt32(static_cast<uint32_t>(operation)), builder.addressOf(call.getArgOperand(0)),
+         call.arg_size() > 1 ? builder.bitsOf(call.getArgOperand(1)) : builder.getInt64(1), builder.getInt32(site)},
+        builder.getInt64Ty());
+    replace(call, call.use_empty() ? nullptr : builder.CreateTrunc(outcome, call.getType()));
+  }
+
+  const Steering& steering_;
+  const bool ordering_;
+  Taint& taint_;
+  Tables& tables_;
+  DenseMap<const Value*, uint32_t> slots_;
+};
+
+}  // namespace
+
+bool ordersThroughMemory(Function& function) {
+  return any_of(instructions(function), [](const Instruction& each) {
+    return isFence(each) || calleeName(each).contains(".mbarrier.") ||
+           (each.isAtomic() && isStrongerThanMonotonic(orderingOfAtomic(each)));
+  });
+}
+
+void instrumentAccesses(ArrayRef<Instruction*> instructions, const Steering& steering, bool ordering, Taint& taint,
+                        Tables& tables) {
+  Instrumenter instrumenter(steering, ordering, taint, tables);
+  for (Instruction* each : instructions) instrumenter.visit(*each);
+}
+
+}  // namespace warpsafe::lowering

@@ -1,0 +1,106 @@
+#include "lowering/symbols.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "lowering/builder.h"
+#include "lowering/shared_layout.h"
+
+namespace warpsafe::lowering {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kAttribute = "warpsafe.symbol";
+constexpr StringLiteral kExternal = "warpsafe.external";
+/// After each variable, so that an overrun does not land in the next.
+constexpr unsigned kGuardBytes = 64;
+
+std::string symbolFor(StringRef tag, StringRef name) { return ("warpsafe." + tag + "." + name).str(); }
+
+GlobalVariable* define(Module& module, Constant* value, const Twine& name = "") {
+  return new GlobalVariable(module, value->getType(), true,
+                            name.isTriviallyEmpty() ? GlobalValue::PrivateLinkage : GlobalValue::ExternalLinkage, value,
+                            name);
+}
+
+void guard(GlobalVariable& variable) {
+  Module& module = *variable.getParent();
+  Constant* padding = ConstantAggregateZero::get(ArrayType::get(Type::getInt8Ty(module.getContext()), kGuardBytes));
+  Constant* value = variable.getInitializer();
+  variable.setAlignment(module.getDataLayout().getPreferredAlign(&variable));
+  variable.replaceInitializer(ConstantStruct::getAnon({value, padding}));
+  variable.setConstant(false);
+  variable.setLinkage(GlobalValue::ExternalLinkage);
+  const std::string name = variable.getName().str();
+  variable.setName(variable.getAttribute(kAttribute).getValueAsString());
+  // The host code of other files knows it by its own name.
+  if (variable.hasAttribute(kExternal)) GlobalAlias::create(GlobalValue::WeakAnyLinkage, name, &variable);
+}
+
+std::vector<CallInst*> callsOf(Module& module, StringRef name) {
+  std::vector<CallInst*> calls;
+  if (Function* function = module.getFunction(name))
+    append_range(calls, map_range(function->users(), CastTo<CallInst>));
+  return calls;
+}
+
+}  // namespace
+
+void tagDeviceSymbols(Module& module, StringRef tag, bool relocatable) {
+  for (Function& function : module)
+    if (isKernel(function)) function.addFnAttr(kAttribute, symbolFor(tag, function.getName()));
+  for (GlobalVariable& variable : module.globals()) {
+    if (!variable.isExternallyInitialized() || variable.isDeclaration()) continue;
+    variable.addAttribute(kAttribute, symbolFor(tag, variable.getName()));
+    if (relocatable && variable.hasExternalLinkage()) variable.addAttribute(kExternal);
+  }
+}
+
+std::string symbolOf(const Function& kernel) { return kernel.getFnAttribute(kAttribute).getValueAsString().str(); }
+
+void exportDeviceSymbols(Module& module, const rt::Program& program,
+                         ArrayRef<std::pair<std::string, Function*>> entries) {
+  Builder builder(module.getContext());
+  SmallVector<Constant*> spans;
+  for (GlobalVariable& variable : module.globals()) {
+    if (isSharedVariable(&variable) || variable.isDeclaration()) continue;
+    Constant* begin = ConstantExpr::getPtrToInt(&variable, builder.getInt64Ty());
+    spans.append({begin, ConstantExpr::getAdd(begin, builder.getInt64(module.getDataLayout().getTypeAllocSize(
+                                                         variable.getValueType())))});
+    // Merged with the tail of another string, a constant would hide that one from the runtime.
+    variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    if (variable.hasAttribute(kAttribute)) guard(variable);
+  }
+  std::string bytes;
+  archive::write(bytes, program);
+  Constant* image = define(
+      module,
+      ConstantStruct::getAnon(
+          {define(module, ConstantDataArray::getString(module.getContext(), bytes)), builder.getInt64(bytes.size()),
+           define(module, ConstantArray::get(ArrayType::get(builder.getInt64Ty(), spans.size()), spans)),
+           builder.getInt64(spans.size() / 2)}));
+  for (const auto& [index, entry] : enumerate(entries))
+    define(module, ConstantStruct::getAnon({image, builder.getInt64(index), entry.second}), entry.first);
+}
+
+void importDeviceSymbols(Module& host, StringRef tag) {
+  const auto symbolAt = [&](const CallInst& call) {
+    StringRef name;
+    getConstantStringInfo(call.getArgOperand(2), name);
+    return symbolFor(tag, name);
+  };
+  for (CallInst* call : callsOf(host, "__cudaRegisterFunction"))
+    call->setArgOperand(
+        2, new GlobalVariable(host, call->getType(), true, GlobalValue::ExternalWeakLinkage, nullptr, symbolAt(*call)));
+  for (CallInst* call : callsOf(host, "__cudaRegisterVar")) {
+    auto* standIn = cast<GlobalVariable>(call->getArgOperand(1));
+    if (standIn->isDeclaration()) continue;
+    // The device's definition overrides this one.
+    standIn->setName(symbolAt(*call));
+    standIn->setLinkage(GlobalValue::WeakAnyLinkage);
+    standIn->setComdat(nullptr);
+    standIn->setConstant(false);
+  }
+}
+
+}  // namespace warpsafe::lowering

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/GlobalVariable.h>
+
+#include "kernel/source_map.h"
+#include "runtime/program.h"
+
+namespace warpsafe::lowering {
+
+/// The `rt::Program` that the passes fill in as they go.
+struct Tables {
+  explicit Tables(const SourceMap& sources) : sources(sources) { program.sites.push_back({.role = rt::Role::Exit}); }
+
+  uint32_t addSite(const llvm::Instruction& at, rt::Site site = {}) {
+    site.chain = sources.chain(at);
+    program.sites.push_back(std::move(site));
+    return program.sites.size() - 1;
+  }
+
+  const SourceMap& sources;
+  rt::Program program;
+  /// For the function at hand, the number of each shared variable in `program.variables`, counted from 1.
+  llvm::DenseMap<const llvm::GlobalVariable*, uint32_t> variables;
+};
+
+/// Replaces an instruction with a call that stops the program, should a thread get there.
+void refuse(llvm::Instruction& instruction, const llvm::Twine& feature, Tables& tables);
+
+}  // namespace warpsafe::lowering

@@ -1,0 +1,21 @@
+# Checked programs load this library in place of CUDA's own runtime.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(warpsafe_runtime SHARED ${sources})
+set_target_properties(warpsafe_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden
+                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(warpsafe_report PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(warpsafe_runtime PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+target_link_libraries(warpsafe_runtime PRIVATE warpsafe_report)
+
+find_program(NVCC nvcc)
+cmake_path(GET NVCC PARENT_PATH nvcc_folder)
+find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ENV CUDA_HOME ENV CUDA_PATH ${nvcc_folder}/.. /usr/local/cuda
+          ${PROJECT_BINARY_DIR}/cuda PATH_SUFFIXES include REQUIRED)
+target_include_directories(warpsafe_runtime SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+
+file(READ ${CUDA_INCLUDE_DIR}/cuda_runtime_api.h header)
+string(REGEX MATCHALL "CUDARTAPI cuda[A-Za-z0-9_]+" functions "${header}")
+list(REMOVE_DUPLICATES functions)
+list(TRANSFORM functions REPLACE "CUDARTAPI (.*)" "REFUSE(\\1)")
+list(JOIN functions "\n" functions)
+file(CONFIGURE OUTPUT runtime_api.inc CONTENT "@functions@\n" @ONLY)

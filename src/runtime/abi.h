@@ -1,0 +1,114 @@
+#pragma once
+
+// What lowered device code and the runtime agree on in memory. `program.h` has the tables that describe the code.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace warpsafe::rt {
+
+inline constexpr unsigned kLanes = 32;
+inline constexpr unsigned kMaxBlockThreads = 1024;
+inline constexpr unsigned kMultiprocessors = 16;
+/// Loops nested deeper than this do not tell one execution of a barrier from another.
+inline constexpr unsigned kMaxLoopDepth = 8;
+inline constexpr unsigned kSpanSlots = 128;
+/// How many times threads may go round polling loops before one of them yields.
+inline constexpr int32_t kPatience = 64;
+
+/// One access to shared memory: the block's clock in the upper half, the site from bit 12, the thread below.
+using Record = uint64_t;
+inline constexpr unsigned kTimeShift = 32;
+inline constexpr unsigned kSiteShift = 12;
+inline constexpr unsigned kMaxSites = 1 << 20;
+inline constexpr Record kThreadBits = 0xfff;
+/// Makes a write look both recent and foreign, so that every inlined check on its cell leaves it to the runtime.
+inline constexpr Record kAttention = 1ULL << 63 | 1 << 11;
+
+/// The latest access; the latest before it by another lane of that warp; and the latest by another warp. Where only
+/// whole blocks and whole warps synchronize, a write that races with any access races with one of these.
+using Trail = std::array<Record, 3>;
+
+/// The shadow of one word of shared memory.
+struct Cell {
+  Record write;
+  Trail reads;
+};
+
+/// Where a value that must not be used came from. Zero for any other value.
+using Origin = uint64_t;
+
+struct Span {
+  uintptr_t begin;
+  uintptr_t end;
+};
+
+/// The head of a thread's frame. Its locals, and the values that live across a wait, follow.
+struct Thread {
+  uint32_t resume;  ///< Where it goes on; zero at the start.
+  uint32_t site;    ///< Where it waits, or where it left.
+  uint32_t rank;
+  std::array<uint32_t, 3> index;
+  uint32_t mask;  ///< Of a warp call. For a barrier, its number plus its count times `kBarriers`.
+  uint32_t lane;  ///< The source of a shuffle.
+  uint64_t value;
+  Origin origin;
+  uint64_t result;
+  Origin resultOrigin;
+  std::array<uint32_t, kMaxLoopDepth> trips;  ///< The iteration of each loop that it is in, outermost first.
+};
+
+inline constexpr unsigned kBarriers = 16;
+
+struct Context {
+  Thread* current;
+  std::byte* shared;
+  Cell* cells;
+  const std::byte* arguments;
+  Record now;
+  Record blockStart;  ///< Earlier records belong to other blocks.
+  Record epochStart;  ///< Earlier records lie before the last barrier.
+  std::array<uint32_t, 3> blockIndex;
+  std::array<uint32_t, 3> blockSize;
+  std::array<uint32_t, 3> gridSize;
+  std::array<uint32_t, 2> workspace;  ///< The address of a cooperative grid's barrier, upper half first.
+  uint32_t dynamicOffset;
+  uint32_t dynamicBytes;
+  uint32_t multiprocessor;
+  int32_t patience;
+  const void* expired;                 ///< Points to a flag that `--timeout` sets.
+  std::array<Span, kSpanSlots> spans;  ///< The allocation in which each group of accesses fell last time.
+};
+
+/// Runs each of a warp's `lanes` until it waits or leaves. If all stopped at one site, in one iteration and with one
+/// mask, it returns a hash of these, and otherwise zero.
+using Entry = uint64_t (*)(Context* context, Thread* firstOfWarp, uint32_t lanes);
+
+/// Where an access may go ahead, which is a harmless place for a bad one.
+struct Granted {
+  void* address;
+  Origin origin;
+};
+
+struct ModuleImage {
+  const char* program;  ///< An archived `Program`.
+  size_t programBytes;
+  const Span* globals;
+  size_t globalCount;
+};
+
+/// The host's registration of a kernel gets this in place of the kernel's name.
+struct KernelImage {
+  const ModuleImage* module;
+  size_t index;
+  Entry entry;
+};
+
+/// What `warpsafeBarrierObject` does to an `mbarrier`.
+enum class ObjectOp : uint32_t { Init, Arrive, ArriveAndDrop, Test, TestParity, TrackCopies, TrackCopiesAndArrive };
+
+/// The file to which a checked program writes its report for `warpsafe run`, instead of printing it.
+inline constexpr const char* kReportVariable = "WARPSAFE_REPORT";
+
+}  // namespace warpsafe::rt

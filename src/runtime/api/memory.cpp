@@ -1,0 +1,222 @@
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/allocations.h"
+#include "runtime/api/api.h"
+
+using namespace warpsafe::rt;
+
+namespace {
+
+cudaError_t allocateInto(void** out, size_t bytes, MemoryKind kind) {
+  if (!out || bytes == 0) return give(out, nullptr);
+  *out = allocate(bytes, kind);
+  return answer(*out ? cudaSuccess : cudaErrorMemoryAllocation);
+}
+
+cudaError_t releaseAs(void* address, std::initializer_list<MemoryKind> kinds, cudaError_t otherwise) {
+  if (!address) return answer();
+  const std::optional<Allocation> found = liveAllocationAt(address);
+  if (!found || found->span.begin != spanOf(address, 0).begin || std::ranges::count(kinds, found->kind) == 0)
+    return answer(otherwise);
+  release(address);
+  return answer();
+}
+
+/// Memory that CUDA knows must hold the whole range. Other memory is the host's, and taken on trust.
+bool fits(const void* address, size_t bytes, bool mustBeKnown) {
+  const std::optional<Allocation> found = liveAllocationAt(address);
+  return found ? contains(found->span, spanOf(address, bytes)) : address && !mustBeKnown;
+}
+
+char* at(const void* base, size_t offset) { return static_cast<char*>(const_cast<void*>(base)) + offset; }
+
+std::optional<Span> symbolAt(const void* symbol) {
+  const std::optional<Allocation> found = liveAllocationAt(symbol);
+  return found && found->kind == MemoryKind::Variable ? std::optional(found->span) : std::nullopt;
+}
+
+cudaError_t noSuchSymbol() { return answer(cudaErrorInvalidSymbol); }
+
+}  // namespace
+
+cudaError_t cudaMalloc(void** out, size_t bytes) { return allocateInto(out, bytes, MemoryKind::Device); }
+cudaError_t cudaMallocManaged(void** out, size_t bytes, unsigned) {
+  return allocateInto(out, bytes, MemoryKind::Managed);
+}
+cudaError_t cudaMallocHost(void** out, size_t bytes) { return allocateInto(out, bytes, MemoryKind::Pinned); }
+cudaError_t cudaHostAlloc(void** out, size_t bytes, unsigned) { return cudaMallocHost(out, bytes); }
+cudaError_t cudaMallocAsync(void** out, size_t bytes, cudaStream_t) { return cudaMalloc(out, bytes); }
+cudaError_t cudaMallocFromPoolAsync(void** out, size_t bytes, cudaMemPool_t, cudaStream_t) {
+  return cudaMalloc(out, bytes);
+}
+
+cudaError_t cudaMallocPitch(void** out, size_t* pitch, size_t width, size_t height) {
+  if (!pitch) return valid(false);
+  *pitch = llvm::alignTo(width, deviceProperties().textureAlignment);
+  return cudaMalloc(out, llvm::SaturatingMultiply(*pitch, height));
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
+  if (!out) return valid(false);
+  *out = {.xsize = extent.width, .ysize = extent.height};
+  return cudaMallocPitch(&out->ptr, &out->pitch, extent.width, extent.height * extent.depth);
+}
+
+cudaError_t cudaFree(void* address) {
+  return releaseAs(address, {MemoryKind::Device, MemoryKind::Managed}, cudaErrorInvalidValue);
+}
+cudaError_t cudaFreeAsync(void* address, cudaStream_t) { return cudaFree(address); }
+cudaError_t cudaFreeHost(void* address) { return releaseAs(address, {MemoryKind::Pinned}, cudaErrorInvalidValue); }
+
+cudaError_t cudaHostRegister(void* address, size_t bytes, unsigned) {
+  if (liveAllocationAt(address)) return answer(cudaErrorHostMemoryAlreadyRegistered);
+  if (address) adopt(spanOf(address, bytes), MemoryKind::Registered);
+  return valid(address && bytes != 0);
+}
+
+cudaError_t cudaHostUnregister(void* address) {
+  return releaseAs(address, {MemoryKind::Registered}, cudaErrorHostMemoryNotRegistered);
+}
+
+cudaError_t cudaHostGetDevicePointer(void** out, void* address, unsigned) {
+  return liveAllocationAt(address) ? give(out, address) : valid(false);
+}
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  if (available) *available = kDeviceBytes - allocatedBytes();
+  if (total) *total = kDeviceBytes;
+  return answer();
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* out, const void* address) {
+  const std::optional<Allocation> found = liveAllocationAt(address);
+  cudaPointerAttributes attributes{cudaMemoryTypeHost, 0, at(address, 0), at(address, 0)};
+  if (!found) {
+    attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, at(address, 0)};
+  } else if (found->kind == MemoryKind::Managed) {
+    attributes.type = cudaMemoryTypeManaged;
+  } else if (found->kind == MemoryKind::Device || found->kind == MemoryKind::Variable) {
+    attributes = {cudaMemoryTypeDevice, 0, at(address, 0), nullptr};
+  }
+  return give(out, attributes);
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
+                         cudaMemcpyKind kind) {
+  if (kind > cudaMemcpyDefault) return answer(cudaErrorInvalidMemcpyDirection);
+  if (width == 0 || height == 0) return answer();
+  if (width > toPitch || width > fromPitch) return answer(cudaErrorInvalidPitchValue);
+  const bool both = kind == cudaMemcpyDeviceToDevice;
+  if (!fits(to, toPitch * (height - 1) + width, both || kind == cudaMemcpyHostToDevice) ||
+      !fits(from, fromPitch * (height - 1) + width, both || kind == cudaMemcpyDeviceToHost))
+    return valid(false);
+  for (size_t row = 0; row < height; ++row) std::memmove(at(to, row * toPitch), at(from, row * fromPitch), width);
+  return answer();
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
+  if (!copy) return valid(false);
+  const auto slice = [](const cudaPitchedPtr& memory, const cudaPos& start, size_t z) {
+    return at(memory.ptr, ((start.z + z) * memory.ysize + start.y) * memory.pitch + start.x);
+  };
+  for (size_t z = 0; z < copy->extent.depth; ++z)
+    if (const cudaError_t error =
+            cudaMemcpy2D(slice(copy->dstPtr, copy->dstPos, z), copy->dstPtr.pitch, slice(copy->srcPtr, copy->srcPos, z),
+                         copy->srcPtr.pitch, copy->extent.width, copy->extent.height, copy->kind))
+      return error;
+  return answer();
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int, const void* from, int, size_t bytes) {
+  return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice);
+}
+
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
+  if (width == 0 || height == 0) return answer();
+  if (width > pitch || !fits(to, pitch * (height - 1) + width, true)) return valid(false);
+  for (size_t row = 0; row < height; ++row) std::memset(at(to, row * pitch), value, width);
+  return answer();
+}
+
+cudaError_t cudaMemset(void* to, int value, size_t bytes) { return cudaMemset2D(to, bytes, value, bytes, 1); }
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
+  for (size_t z = 0; z < extent.depth; ++z)
+    if (const cudaError_t error =
+            cudaMemset2D(at(to.ptr, z * to.ysize * to.pitch), to.pitch, value, extent.width, extent.height))
+      return error;
+  return answer();
+}
+
+// The host's name for a device variable is the variable itself.
+cudaError_t cudaGetSymbolAddress(void** out, const void* symbol) {
+  return symbolAt(symbol) ? give(out, at(symbol, 0)) : noSuchSymbol();
+}
+
+cudaError_t cudaGetSymbolSize(size_t* out, const void* symbol) {
+  const std::optional<Span> span = symbolAt(symbol);
+  return span ? give(out, span->end - span->begin) : noSuchSymbol();
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  if (!symbolAt(symbol)) return noSuchSymbol();
+  return fits(symbol, offset + bytes, true) ? cudaMemcpy(at(symbol, offset), from, bytes, kind) : valid(false);
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  if (!symbolAt(symbol)) return noSuchSymbol();
+  return fits(symbol, offset + bytes, true) ? cudaMemcpy(to, at(symbol, offset), bytes, kind) : valid(false);
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
+cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
+                              cudaMemcpyKind kind, cudaStream_t) {
+  return cudaMemcpy2D(to, toPitch, from, fromPitch, width, height, kind);
+}
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t) { return cudaMemcpy3D(copy); }
+cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t bytes, cudaStream_t) {
+  return cudaMemcpyPeer(to, toDevice, from, fromDevice, bytes);
+}
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
+                                    cudaMemcpyKind kind, cudaStream_t) {
+  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                                      cudaStream_t) {
+  return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+}
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t) { return cudaMemset(to, value, bytes); }
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t) {
+  return cudaMemset2D(to, pitch, value, width, height);
+}
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t) {
+  return cudaMemset3D(to, value, extent);
+}
+
+// Hints, which have nothing to move or keep here.
+cudaError_t cudaMemPrefetchAsync(const void* address, size_t bytes, cudaMemLocation, unsigned, cudaStream_t) {
+  return valid(fits(address, bytes, true));
+}
+cudaError_t cudaMemAdvise(const void* address, size_t bytes, cudaMemoryAdvise, cudaMemLocation) {
+  return valid(fits(address, bytes, true));
+}
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void*, size_t, unsigned) { return answer(); }
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int) {
+  return give(pool, std::bit_cast<cudaMemPool_t>(size_t{1}));
+}
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) { return cudaDeviceGetDefaultMemPool(pool, device); }
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
+  return cudaDeviceGetDefaultMemPool(pool, 0);
+}
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t) { return answer(); }
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void*) { return answer(); }
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t) { return answer(); }

@@ -1,0 +1,97 @@
+#include <chrono>
+#include <optional>
+
+#include "runtime/api/api.h"
+
+using namespace warpsafe::rt;
+
+struct CUstream_st {  // NOLINT(readability-identifier-naming): CUDA's name
+  unsigned flags = 0;
+  int priority = 0;
+};
+
+struct CUevent_st {  // NOLINT(readability-identifier-naming): CUDA's name
+  unsigned flags = 0;
+  std::optional<std::chrono::steady_clock::time_point> time;
+};
+
+namespace {
+
+bool isBuiltIn(cudaStream_t stream) { return !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread; }
+cudaError_t handle(bool isGood) { return answer(isGood ? cudaSuccess : cudaErrorInvalidResourceHandle); }
+
+}  // namespace
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* out, unsigned flags, int priority) {
+  return out ? give(out, new CUstream_st{flags, priority}) : valid(false);
+}
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* out, unsigned flags) {
+  return cudaStreamCreateWithPriority(out, flags, 0);
+}
+cudaError_t cudaStreamCreate(cudaStream_t* out) { return cudaStreamCreateWithFlags(out, 0); }
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  if (isBuiltIn(stream)) return handle(false);
+  delete stream;
+  return answer();
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* out) {
+  return give(out, isBuiltIn(stream) ? 0 : stream->flags);
+}
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* out) {
+  return give(out, isBuiltIn(stream) ? 0 : stream->priority);
+}
+cudaError_t cudaStreamGetDevice(cudaStream_t, int* out) { return give(out, 0); }
+cudaError_t cudaStreamSynchronize(cudaStream_t) { return answer(); }
+cudaError_t cudaStreamQuery(cudaStream_t) { return answer(); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t event, unsigned) { return handle(event); }
+cudaError_t cudaStreamSetAttribute(cudaStream_t, cudaStreamAttrID, const cudaStreamAttrValue*) { return answer(); }
+cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* out) {
+  return give(out, cudaStreamCaptureStatusNone);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  if (least) *least = 0;
+  if (greatest) *greatest = -5;
+  return answer();
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
+  if (callback) callback(stream, answer(), data);
+  return valid(callback);
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t function, void* data) {
+  if (function) function(data);
+  return valid(function);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) {
+  return out ? give(out, new CUevent_st{flags}) : valid(false);
+}
+cudaError_t cudaEventCreate(cudaEvent_t* out) { return cudaEventCreateWithFlags(out, 0); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return handle(event); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return handle(event); }
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  const cudaError_t outcome = handle(event);
+  delete event;
+  return outcome;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
+  if (event) event->time = std::chrono::steady_clock::now();
+  return handle(event);
+}
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) {
+  return cudaEventRecord(event, stream);
+}
+
+cudaError_t cudaEventElapsedTime(float* out, cudaEvent_t start, cudaEvent_t end) {
+  const auto isTimed = [](cudaEvent_t event) {
+    return event && event->time && !(event->flags & cudaEventDisableTiming);
+  };
+  if (!isTimed(start) || !isTimed(end)) return handle(false);
+  return give(out, std::chrono::duration<float, std::milli>(*end->time - *start->time).count());
+}

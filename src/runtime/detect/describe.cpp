@@ -1,0 +1,284 @@
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include "runtime/detect/findings.h"
+
+namespace warpsafe::rt {
+namespace {
+
+using llvm::formatv;
+
+std::string hex(uint64_t mask) { return formatv("{0:x8}", mask); }
+
+const char* verbOf(Role role) {
+  switch (role) {
+    case Role::Load:
+      return "reads";
+    case Role::AtomicLoad:
+      return "atomically reads";
+    case Role::AtomicStore:
+    case Role::AtomicUpdate:
+      return "atomically updates";
+    case Role::AsyncCopy:
+      return "asynchronously copies to";
+    default:
+      return "writes";
+  }
+}
+
+class Describer {
+ public:
+  explicit Describer(const Sighting& sighting)
+      : fault(sighting.fault),
+        grid(sighting.grid),
+        site(grid.site(fault.site)),
+        otherSite(grid.site(fault.otherSite)),
+        one("thread " + nameOfIndex(grid.blockSize, fault.thread)),
+        other("thread " + nameOfIndex(grid.blockSize, fault.otherThread)) {
+    finding.count = fault.count;
+    finding.cause = finding.primary.at = site.chain.empty() ? grid.kernel->at : site.chain.front();
+    finding.witness.push_back(formatv("in block {0} of {1}<<<{2}, {3}>>>", nameOfIndex(grid.gridSize, sighting.block),
+                                      grid.kernel->name, shape(grid.gridSize), shape(grid.blockSize)));
+  }
+
+  Finding run() {
+    switch (fault.kind) {
+      case Fault::SkippedBarrier:
+        skippedBarrier();
+        break;
+      case Fault::WrongTotal:
+        wrongTotal();
+        break;
+      case Fault::Deadlock:
+        deadlock();
+        break;
+      case Fault::NotInMask:
+        notInMask();
+        break;
+      case Fault::SkippedWarpCall:
+        skippedWarpCall();
+        break;
+      case Fault::AbsentLane:
+        absentLane();
+        break;
+      case Fault::WarpRace:
+      case Fault::SharedRace:
+      case Fault::SameValue:
+        race();
+        break;
+      case Fault::Unwritten:
+      case Fault::Stale:
+        unwritten();
+        break;
+      case Fault::OutOfBounds:
+        badAccess();
+        break;
+      case Fault::EarlyExit:
+        earlyExit();
+        break;
+    }
+    addCalls(site);
+    return finding;
+  }
+
+ private:
+  static std::string shape(const Dimensions& size) {
+    if (size[1] == 1 && size[2] == 1) return llvm::utostr(size[0]);
+    return formatv("({0}, {1}, {2})", size[0], size[1], size[2]);
+  }
+
+  void say(Rule rule, std::string message, std::string label, std::string help) {
+    finding.rule = rule;
+    finding.message = std::move(message);
+    finding.primary.text = std::move(label);
+    finding.help = std::move(help);
+  }
+
+  void add(Label label) {
+    if (!llvm::is_contained(finding.related, label)) finding.related.push_back(std::move(label));
+  }
+
+  void addCalls(const Site& to) {
+    for (size_t index = 1; index < to.chain.size(); ++index) add({to.chain[index], "called from here"});
+  }
+
+  void relate(const Site& to, std::string text) {
+    if (to.chain.empty()) return;
+    add({to.chain.front(), std::move(text)});
+    addCalls(to);
+  }
+
+  /// Labels the branch that parted the two threads, and says what became of the other.
+  void showAbsence() {
+    if (site.branch.line != 0) {
+      finding.cause = site.branch;
+      add({site.branch, "threads can part here"});
+    }
+    if (fault.otherSite == 0) return finding.witness.push_back(other + " runs to the end of the kernel without it");
+    if (fault.otherSite == fault.site) return finding.witness.push_back(other + " gets here in a later iteration");
+    const char* does = otherSite.role == Role::Exit ? " goes past it and returns" : " goes past it and waits";
+    relate(otherSite, other + does + " here");
+    finding.witness.push_back(other + does + " elsewhere");
+  }
+
+  void skippedBarrier() {
+    say(Rule::DivergentBarrier, formatv("only {0} of {1} threads reach this barrier", fault.detail, fault.amount),
+        one + " waits here",
+        "keep every thread on the way to the barrier: guard the work with a flag, and leave loops on a block-wide "
+        "vote such as __syncthreads_or");
+    if (otherSite.role == Role::Exit) finding.level = Level::Warning;
+    showAbsence();
+  }
+
+  void wrongTotal() {
+    say(Rule::DivergentBarrier,
+        formatv("this barrier waits for {0} threads, but {1} arrive with that count", fault.amount, fault.detail),
+        one + " waits here", "give every arrival the same count: 32 for each warp that takes part");
+    if (fault.otherThread != fault.thread) relate(otherSite, other + " is here");
+  }
+
+  void deadlock() {
+    say(Rule::DivergentBarrier, "deadlock: threads wait here for a change that no thread can make", one + " spins here",
+        "make the change before the wait that holds its writer back, or arrive at the barrier object as often as its "
+        "count says");
+    if (fault.otherThread != fault.thread) relate(otherSite, other + " waits here");
+  }
+
+  void notInMask() {
+    say(Rule::WarpMask,
+        formatv("lane {0} makes this call, but is not in its mask {1}", fault.thread % kLanes, hex(fault.detail)),
+        one + " calls it", "name every calling lane in the mask");
+  }
+
+  void skippedWarpCall() {
+    const unsigned lane = fault.otherThread % kLanes;
+    if (fault.amount != 0) {
+      return say(Rule::WarpMask,
+                 formatv("lane {0} is in the mask {1}, but calls with the mask {2}", lane, hex(fault.detail),
+                         hex(fault.amount)),
+                 one + " waits here for " + other, "give all the lanes of a mask the same mask");
+    }
+    say(Rule::WarpMask, formatv("lane {0} is in the mask {1}, but does not make this call", lane, hex(fault.detail)),
+        one + " waits here",
+        "make the call in every lane of the mask, or take the mask from a __ballot_sync ahead of the branch");
+    showAbsence();
+  }
+
+  void absentLane() {
+    say(Rule::WarpMask, formatv("a value shuffled from lane {0} is used, but that lane takes no part", fault.detail),
+        formatv("lane {0} has left, is missing from the block or is outside the mask", fault.detail),
+        "let every source lane take part with a neutral value, or ignore what comes from the others");
+    relate(otherSite, one + " uses it here");
+  }
+
+  /// The variable that `offset` is in, or the one that the site indexes.
+  std::pair<const SharedVariable*, int64_t> variableAt(int64_t offset) const {
+    const auto start = [&](const SharedVariable& v) -> int64_t {
+      return v.offset == kDynamic ? grid.kernel->sharedExtent : v.offset;
+    };
+    const std::vector<SharedVariable>& all = grid.program->variables;
+    const SharedVariable* found = site.variable ? &all[site.variable - 1] : nullptr;
+    const auto distance = [&](const SharedVariable& v) {
+      return std::max<int64_t>({start(v) - offset, offset - start(v) - bytesOf(v) + 1, 0});
+    };
+    if (!found)
+      for (const uint32_t index : grid.kernel->variables)
+        if (!found || distance(all[index - 1]) < distance(*found)) found = &all[index - 1];
+    return {found, found ? offset - start(*found) : offset};
+  }
+
+  int64_t bytesOf(const SharedVariable& variable) const {
+    return variable.offset == kDynamic ? grid.dynamicBytes : variable.bytes;
+  }
+
+  std::string slot() const {
+    auto [variable, offset] = variableAt(static_cast<int64_t>(fault.detail));
+    if (!variable) return formatv("byte {0} of shared memory", offset);
+    std::string text = variable->name;
+    for (const int64_t stride : variable->strides) {
+      const int64_t index = llvm::divideFloorSigned(offset, stride);
+      text += formatv("[{0}]", index);
+      offset -= index * stride;
+    }
+    return offset == 0 ? "`" + text + "`" : formatv("byte {0} of `{1}`", offset, text).str();
+  }
+
+  void race() {
+    const std::string mine = one + " " + verbOf(site.role) + " it";
+    if (fault.kind == Fault::SameValue) {
+      say(Rule::SameValueWrite, "several threads store the same value to " + slot(), mine, "let one thread store it");
+      finding.level = Level::Note;
+    } else if (fault.kind == Fault::WarpRace) {
+      say(Rule::WarpRace, "lanes of one warp race on " + slot(), mine,
+          "put __syncwarp() between the two accesses; lanes do not run in lockstep");
+    } else {
+      const bool copies = site.role == Role::AsyncCopy || otherSite.role == Role::AsyncCopy;
+      say(Rule::SharedRace, "threads race on " + slot(), mine,
+          copies ? "wait for the copy, and then pass a barrier, between the two accesses"
+                 : "put __syncthreads() between the two accesses, or make both atomic");
+    }
+    relate(otherSite, other + " " + verbOf(otherSite.role) + " it");
+    finding.witness.push_back(formatv("{0} {1} {2}, and nothing orders that after {3}, which {4} it", one,
+                                      verbOf(site.role), slot(), other, verbOf(otherSite.role)));
+  }
+
+  void unwritten() {
+    const bool stale = fault.kind == Fault::Stale;
+    say(Rule::UninitShared, slot() + (stale ? " is used, but is stale" : " is used, but no thread has set it"),
+        "read here",
+        stale ? "keep the thread in the loop to do its stores, and mask its work with a flag"
+              : "store a neutral value in every slot that is read, also from threads that have no work");
+    relate(otherSite, one + " uses it here");
+    relate(grid.site(fault.thirdSite), stale ? "its writer has returned, and the others have since repeated this store"
+                                             : "this updates it, but gives it no first value");
+    if (const SharedVariable* variable = variableAt(static_cast<int64_t>(fault.detail)).first)
+      finding.cause = {grid.kernel->at.file + ":" + variable->name, grid.kernel->at.line};
+  }
+
+  std::string place() const {
+    if (fault.isShared) {
+      const SharedVariable* variable = variableAt(static_cast<int64_t>(fault.detail)).first;
+      return variable ? formatv("{0}, and `{1}` has {2} bytes", slot(), variable->name, bytesOf(*variable)).str()
+                      : slot();
+    }
+    if (!fault.nearest) return fault.detail < 4096 ? "a null pointer" : "an address that no CUDA call allocated";
+    const Span span = fault.nearest->span;
+    return formatv("offset {0} of {1} allocation of {2} bytes", static_cast<int64_t>(fault.detail - span.begin),
+                   fault.nearest->live ? "an" : "a freed", span.end - span.begin);
+  }
+
+  void badAccess() {
+    const std::string what = formatv(
+        "{0} of {1} bytes", site.role == Role::Load || site.role == Role::AtomicLoad ? "read" : "write", fault.amount);
+    say(Rule::BadAccess,
+        "this " + what + (fault.isShared ? " is outside its shared buffer" : " is outside any live allocation"),
+        "by " + one, "check the index against the size of the buffer");
+    finding.witness.push_back(one + " " + verbOf(site.role) + " " + place());
+  }
+
+  void earlyExit() {
+    say(Rule::EarlyExit, "threads return ahead of a barrier or warp call that others reach", one + " returns here", "");
+    finding.level = Level::Note;
+    relate(otherSite, other + " goes on to here");
+  }
+
+  const Fault& fault;
+  const Grid& grid;
+  const Site& site;
+  const Site& otherSite;
+  const std::string one;
+  const std::string other;
+  Finding finding;
+};
+
+}  // namespace
+
+std::string nameOfIndex(const Dimensions& size, uint64_t rank) {
+  const Dimensions index = indexAt(rank, size);
+  if (size[2] > 1) return formatv("({0}, {1}, {2})", index[0], index[1], index[2]);
+  return size[1] > 1 ? formatv("({0}, {1})", index[0], index[1]).str() : llvm::utostr(rank);
+}
+
+Finding describe(const Sighting& sighting) { return Describer(sighting).run(); }
+
+}  // namespace warpsafe::rt

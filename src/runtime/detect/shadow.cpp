@@ -1,0 +1,225 @@
+#include "runtime/detect/shadow.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <cstring>
+
+namespace warpsafe::rt {
+namespace {
+
+constexpr uint32_t kWord = 4;
+constexpr Record kLastStart = Record{1} << 62;
+
+bool writesAtomically(Role role) { return role == Role::AtomicStore || role == Role::AtomicUpdate; }
+
+}  // namespace
+
+void Shadow::startBlock(const Grid& grid) {
+  grid_ = &grid;
+  for (const uint32_t cell : attended_) cells_[cell].write = 0;
+  attended_.clear();
+  leavers_ = 0;
+  hasOrphans_ = false;
+  const uint32_t words = llvm::divideCeil(grid.sharedExtent(), kWord);
+  if (words <= words_ && context_.now < kLastStart) return;
+  words_ = std::max(words, words_);
+  cells_.assign(words_ * (1 + kWord), {});
+  details_.resize(cells_.size());
+  context_.cells = cells_.data();
+  context_.now = 0;
+}
+
+Shadow::Detail& Shadow::attend(uint32_t cell) {
+  Detail& detail = details_[cell];
+  if (detailOf(cell)) return detail;
+  // A long block may attend to the same cells again and again.
+  if (attended_.size() > 2 * cells_.size()) {
+    llvm::sort(attended_);
+    attended_.erase(llvm::unique(attended_), attended_.end());
+  }
+  attended_.push_back(cell);
+  cells_[cell].write |= kAttention;
+  detail = {.others = std::move(detail.others)};
+  detail.others.clear();
+  return detail;
+}
+
+void Shadow::split(uint32_t word) {
+  const Detail* detail = detailOf(word);
+  for (uint32_t cell = words_ + word * kWord; cell < words_ + (word + 1) * kWord; ++cell) {
+    cells_[cell] = cells_[word];
+    if (detail) details_[cell] = *detail;
+  }
+  attend(word).split = true;
+}
+
+template <class Visit>
+void Shadow::forEachUnit(const Access& access, Visit visit) {
+  const uint32_t end = access.offset + access.bytes;
+  for (uint32_t offset = access.offset; offset < end;) {
+    const uint32_t word = offset / kWord;
+    const bool isSplit = detailOf(word) && details_[word].split;
+    const bool whole = !isSplit && offset % kWord == 0 && end - offset >= kWord;
+    if (!whole && !isSplit) split(word);
+    const Unit unit{whole ? word : words_ + offset, offset, whole ? kWord : 1};
+    visit(unit);
+    offset += unit.bytes;
+  }
+}
+
+void Shadow::report(const Unit& unit, const Access& access, Record earlier, bool isSameValue) {
+  const bool isCopy =
+      grid_->site(siteOf(earlier)).role == Role::AsyncCopy && detailOf(unit.cell) && details_[unit.cell].copying;
+  const bool oneWarp = threadOf(earlier) / kLanes == access.thread / kLanes && !isCopy;
+  log_.add({.kind = isSameValue ? Fault::SameValue : (oneWarp ? Fault::WarpRace : Fault::SharedRace),
+            .site = access.site,
+            .otherSite = siteOf(earlier),
+            .thread = access.thread,
+            .otherThread = threadOf(earlier),
+            .detail = unit.offset});
+}
+
+inline void Shadow::remember(Trail& trail, uint32_t cell, Record record) {
+  const Record latest = std::exchange(trail[0], record);
+  const Record change = (latest ^ record) & kThreadBits;
+  if (change == 0) return;
+  const Record displaced = std::exchange(trail[change < kLanes ? 1 : 2], latest);
+  if (!grid_->kernel->partialOrder || order_.precedes(displaced, threadOf(record))) return;
+
+  std::vector<Record>& others = attend(cell).others;
+  if (!others.empty() && others.back() < context_.epochStart) others.clear();
+  if (others.size() >= 2 * kMaxBlockThreads) {
+    std::ranges::sort(others, {}, [](Record each) { return std::pair(threadOf(each), ~each); });
+    others.erase(std::ranges::unique(others, {}, threadOf).begin(), others.end());
+    std::ranges::sort(others);
+  }
+  others.push_back(displaced);
+}
+
+inline void Shadow::checkRead(const Unit& unit, const Access& access, bool isAtomic) {
+  const Record write = cells_[unit.cell].write & ~kAttention;
+  const Detail* detail = detailOf(unit.cell);
+  if (!order_.precedes(write, access.thread) || (detail && detail->copying)) report(unit, access, write);
+  if (!detail || isAtomic || detail->atomics[0] < context_.epochStart) return;
+  for (const Record atomic : llvm::concat<const Record>(detail->atomics, detail->others))
+    if (writesAtomically(grid_->site(siteOf(atomic)).role) && !order_.precedes(atomic, access.thread))
+      report(unit, access, atomic);
+}
+
+bool Shadow::isWritten(uint32_t cell) const {
+  return (cells_[cell].write & ~kAttention) >= context_.blockStart ||
+         (detailOf(cell) && details_[cell].atomics[0] != 0);
+}
+
+inline Origin Shadow::originAt(const Unit& unit, const Access& access) {
+  const Detail* detail = detailOf(unit.cell);
+  if (detail && detail->stale) return originOf(Fault::Stale, access.site, unit.offset, siteOf(cells_[unit.cell].write));
+  if (detail && detail->garbageSince) return originOf(Fault::Unwritten, access.site, unit.offset, detail->garbageSince);
+  if (isWritten(unit.cell)) return 0;
+  std::memset(context_.shared + unit.offset, 0, unit.bytes);
+  return originOf(Fault::Unwritten, access.site, unit.offset);
+}
+
+Origin Shadow::read(const Access& access) {
+  Origin origin = ~Origin{0};
+  forEachUnit(access, [&](const Unit& unit) {
+    checkRead(unit, access, false);
+    origin = std::min(origin, originAt(unit, access));
+    remember(cells_[unit.cell].reads, unit.cell, recordOf(access));
+  });
+  // Padding follows a field, and never starts a pair of words.
+  if (origin && grid_->site(access.site).mayBePadding && access.offset % (2 * kWord) != 0) {
+    const uint32_t word = (access.offset - 1) / kWord;
+    if (isWritten(detailOf(word) && details_[word].split ? words_ + access.offset - 1 : word)) return 0;
+  }
+  return origin;
+}
+
+inline void Shadow::writeUnit(const Unit& unit, const Access& access, uint64_t value) {
+  Cell& cell = cells_[unit.cell];
+  const Detail* detail = detailOf(unit.cell);
+  const auto isSameValue = [&](Record earlier) {
+    if (grid_->site(siteOf(earlier)).role != Role::Store || grid_->site(access.site).role != Role::Store) return false;
+    const uint32_t skipped = unit.offset - access.offset;
+    const auto* bytes = grid_->site(access.site).valueIsSource
+                            ? std::bit_cast<const std::byte*>(value) + skipped
+                            : reinterpret_cast<const std::byte*>(&value) + skipped % sizeof value;
+    return skipped % unit.bytes == 0 && std::memcmp(bytes, context_.shared + unit.offset, unit.bytes) == 0;
+  };
+  const auto check = [&](Record earlier) {
+    if (!order_.precedes(earlier, access.thread)) report(unit, access, earlier, isSameValue(earlier));
+  };
+
+  const Record write = cell.write & ~kAttention;
+  const bool overtakes = !order_.precedes(write, access.thread) || (detail && detail->copying);
+  if (overtakes) report(unit, access, write, isSameValue(write));
+  for (const Record read : cell.reads) check(read);
+  if (detail)
+    for (const Record other : llvm::concat<const Record>(detail->atomics, detail->others)) check(other);
+  // A store of the same value is harmless so far, but races with the next one that differs.
+  if (overtakes && isSameValue(write)) remember(cell.reads, unit.cell, write);
+  cell.write = recordOf(access);
+}
+
+void Shadow::write(const Access& access, uint64_t value) {
+  forEachUnit(access, [&](const Unit& unit) { writeUnit(unit, access, value); });
+}
+
+Origin Shadow::accessAtomically(const Access& access) {
+  const Role role = grid_->site(access.site).role;
+  Origin origin = ~Origin{0};
+  forEachUnit(access, [&](const Unit& unit) {
+    checkRead(unit, access, true);
+    const Origin found = originAt(unit, access);
+    origin = std::min(origin, found);
+    if (role == Role::AtomicLoad) return remember(cells_[unit.cell].reads, unit.cell, recordOf(access));
+
+    Detail& detail = attend(unit.cell);
+    const auto check = [&](Record read) {
+      if (order_.precedes(read, access.thread)) return;
+      const Role other = grid_->site(siteOf(read)).role;
+      if (other != Role::AtomicLoad && !writesAtomically(other)) report(unit, access, read);
+    };
+    if (const Trail& reads = cells_[unit.cell].reads; reads[0] >= context_.epochStart)
+      llvm::for_each(llvm::concat<const Record>(reads, std::as_const(detail.others)), check);
+    detail.garbageSince = found && role == Role::AtomicUpdate ? access.site : 0;
+    detail.stale = false;
+    remember(detail.atomics, unit.cell, recordOf(access));
+  });
+  return origin;
+}
+
+void Shadow::startCopy(const Access& access) {
+  forEachUnit(access, [&](const Unit& unit) {
+    writeUnit(unit, access, 0);
+    attend(unit.cell).copying = true;
+  });
+}
+
+void Shadow::finishCopy(const Access& access) {
+  forEachUnit(access, [&](const Unit& unit) {
+    if (detailOf(unit.cell) && details_[unit.cell].copying) cells_[unit.cell].write = recordOf(access);
+  });
+}
+
+void Shadow::markStale(unsigned leavers, llvm::function_ref<bool(unsigned)> hasLeft) {
+  if (std::exchange(leavers_, leavers) == leavers && !hasOrphans_) return;
+  llvm::SmallDenseSet<uint32_t> repeated;
+  llvm::SmallVector<uint32_t> orphans;
+  hasOrphans_ = false;
+  forEachUnit({.bytes = static_cast<uint32_t>(llvm::alignTo(grid_->sharedExtent(), kWord))}, [&](const Unit& unit) {
+    const Record write = cells_[unit.cell].write & ~kAttention;
+    const Detail* detail = detailOf(unit.cell);
+    if (write < context_.blockStart || (detail && (detail->stale || detail->atomics[0] != 0))) return;
+    if (hasLeft(threadOf(write))) {
+      hasOrphans_ = true;
+      if (write < context_.epochStart) orphans.push_back(unit.cell);
+    } else if (write >= context_.epochStart) {
+      repeated.insert(siteOf(write));
+    }
+  });
+  for (const uint32_t cell : orphans)
+    if (repeated.contains(siteOf(cells_[cell].write))) attend(cell).stale = true;
+}
+
+}  // namespace warpsafe::rt

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "runtime/detect/fault.h"
+#include "runtime/detect/order.h"
+
+namespace warpsafe::rt {
+
+/// Finds races on a block's shared memory, and reads of what is unwritten or stale. Lowered code handles the common
+/// cases on `Context::cells` by itself. Nothing is cleared between blocks, since the clock runs on.
+class Shadow {
+ public:
+  struct Access {
+    uint32_t offset;
+    uint32_t bytes;
+    uint32_t site;
+    unsigned thread;
+  };
+
+  Shadow(Context& context, const Order& order, FaultLog& log) : context_(context), order_(order), log_(log) {}
+
+  /// Before `Order::startBlock`.
+  void startBlock(const Grid& grid);
+
+  /// A value has an origin only if none of its bytes is sound, since structs are copied with their padding.
+  /// Unwritten bytes become zero, so that a run does not depend on which block came before.
+  Origin read(const Access& access);
+  /// Before the store. `value` is as `Site::valueIsSource` says.
+  void write(const Access& access, uint64_t value);
+  Origin accessAtomically(const Access& access);
+  void startCopy(const Access& access);
+  void finishCopy(const Access& access);
+
+  /// Before `Order::passBarrier`, in a block that some threads have left.
+  void markStale(unsigned leavers, llvm::function_ref<bool(unsigned)> hasLeft);
+
+ private:
+  /// What a cell holds besides, while its write is marked with `kAttention`.
+  struct Detail {
+    bool split = false;  ///< Each byte of this word has a cell of its own.
+    bool stale = false;
+    bool copying = false;
+    uint32_t garbageSince = 0;  ///< The site of an atomic update to what no thread wrote.
+    Trail atomics{};
+    std::vector<Record> others;  ///< Unordered accesses that a trail had no room for.
+  };
+
+  /// A word or a byte.
+  struct Unit {
+    uint32_t cell;
+    uint32_t offset;
+    uint32_t bytes;
+  };
+
+  template <class Visit>
+  void forEachUnit(const Access& access, Visit visit);
+  void split(uint32_t word);
+  Detail& attend(uint32_t cell);
+  const Detail* detailOf(uint32_t cell) const { return cells_[cell].write & kAttention ? &details_[cell] : nullptr; }
+  Record recordOf(const Access& access) const { return context_.now | access.site << kSiteShift | access.thread; }
+
+  void checkRead(const Unit& unit, const Access& access, bool isAtomic);
+  void writeUnit(const Unit& unit, const Access& access, uint64_t value);
+  void report(const Unit& unit, const Access& access, Record earlier, bool isSameValue = false);
+  Origin originAt(const Unit& unit, const Access& access);
+  bool isWritten(uint32_t cell) const;
+  void remember(Trail& trail, uint32_t cell, Record record);
+
+  Context& context_;
+  const Order& order_;
+  FaultLog& log_;
+  const Grid* grid_ = nullptr;
+  uint32_t words_ = 0;
+  std::vector<Cell> cells_;  ///< One for each word, then one for each byte.
+  std::vector<Detail> details_;
+  std::vector<uint32_t> attended_;
+  unsigned leavers_ = 0;
+  bool hasOrphans_ = false;  ///< Some slot that is not stale yet was last written by a thread that has left.
+};
+
+}  // namespace warpsafe::rt

@@ -1,0 +1,176 @@
+#include "runtime/exec/block_memory.h"
+
+#include <pthread.h>
+
+#include <cstring>
+
+namespace warpsafe::rt {
+namespace {
+
+Span stackOfThisThread() {
+  pthread_attr_t attributes;
+  void* begin = nullptr;
+  size_t bytes = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &begin, &bytes);
+  pthread_attr_destroy(&attributes);
+  return spanOf(begin, bytes);
+}
+
+}  // namespace
+
+std::byte* BlockMemory::layOut(const Grid& grid) {
+  grid_ = &grid;
+  const auto grow = [](std::vector<Page>& pages, size_t bytes) {
+    pages.resize(std::max(pages.size(), bytes / sizeof(Page) + 1));
+    return pages.front().bytes.data();
+  };
+  context_.shared = grow(shared_, grid.sharedExtent());
+  copies_.resize(std::max<size_t>(copies_.size(), grid.threads()));
+  forgetSpans();
+  return grow(frames_, size_t{grid.threads()} * grid.kernel->frameBytes);
+}
+
+void BlockMemory::startBlock() {
+  badAccesses_ = vainTests_ = 0;
+  objects_.clear();
+  if (!std::exchange(hasCopies_, false)) return;
+  for (Copies& copies : copies_) copies.unfinished.clear();
+}
+
+void BlockMemory::forgetSpans() {
+  context_.spans = {};
+  recent_ = {};
+}
+
+Span BlockMemory::extentOf(uint32_t variable) const {
+  const SharedVariable& known = grid_->program->variables[variable - 1];
+  if (known.offset == kDynamic) return {context_.dynamicOffset, grid_->sharedExtent()};
+  return {known.offset, known.offset + known.bytes};
+}
+
+Span BlockMemory::localSpanAt(Span wanted) const {
+  static thread_local const Span stack = stackOfThisThread();
+  const std::vector<Parameter>& parameters = grid_->kernel->parameters;
+  const size_t argumentBytes = parameters.empty() ? 0 : parameters.back().offset + parameters.back().bytes;
+  // Kernels run on threads of their own, so no host variable is on this stack.
+  for (const Span span :
+       {spanOf(frames_.data(), frames_.size() * sizeof(Page)), spanOf(context_.arguments, argumentBytes), stack})
+    if (contains(span, wanted)) return span;
+  return {};
+}
+
+Granted BlockMemory::access(uint64_t address, uint64_t bytes, uint32_t site, uint64_t value) {
+  const uint32_t variable = grid_->site(site).variable;
+  const uint64_t offset = variable ? extentOf(variable).begin + address : address - sharedSpan().begin;
+  const auto holds = [&](uint32_t each) { return contains(extentOf(each), {offset, offset + bytes}); };
+  if (variable ? holds(variable) : offset < grid_->sharedExtent() && llvm::any_of(grid_->kernel->variables, holds))
+    return accessShared(offset, bytes, site, value);
+  if (bytes == 0) return {};
+  if (!variable && offset > grid_->sharedExtent()) return accessGlobal({address, address + bytes}, site);
+  return reject({.kind = Fault::OutOfBounds, .site = site, .detail = offset, .amount = bytes, .isShared = true});
+}
+
+inline Granted BlockMemory::accessShared(uint64_t offset, uint64_t bytes, uint32_t site, uint64_t value) {
+  const Site& about = grid_->site(site);
+  Granted granted{context_.shared + offset};
+  if (grid_->kernel->isLibrary || bytes == 0) return granted;
+  const Shadow::Access access{uint32_t(offset), uint32_t(bytes), site, context_.current->rank};
+  switch (about.role) {
+    case Role::Load:
+      granted.origin = shadow_.read(access);
+      break;
+    case Role::Store:
+      shadow_.write(access, value);
+      break;
+    case Role::AsyncCopy:
+      shadow_.startCopy(access);
+      copies_[access.thread].unfinished.emplace_back(access, copies_[access.thread].group);
+      hasCopies_ = true;
+      break;
+    default:
+      granted.origin = shadow_.accessAtomically(access);
+  }
+  return granted;
+}
+
+Granted BlockMemory::accessGlobal(Span wanted, uint32_t site) {
+  const Site& about = grid_->site(site);
+  const auto* recent = llvm::find_if(recent_, [&](Span span) { return contains(span, wanted); });
+  Span span = recent == recent_.end() ? localSpanAt(wanted) : *recent;
+  Fault fault{.kind = Fault::OutOfBounds, .site = site, .detail = wanted.begin, .amount = wanted.end - wanted.begin};
+  if (span.end == 0) {
+    fault.nearest = nearestAllocation(wanted.begin);
+    if (!fault.nearest || !fault.nearest->live || !contains(fault.nearest->span, wanted)) return reject(fault);
+    recent_[nextRecent_++ % recent_.size()] = span = fault.nearest->span;
+  }
+  context_.spans[about.slot] = span;
+  return {std::bit_cast<void*>(wanted.begin)};
+}
+
+Granted BlockMemory::reject(Fault fault) {
+  constexpr uint64_t kLargestCopy = 1 << 28;
+  fault.thread = context_.current->rank;
+  log_.add(fault);
+  badAccesses_ = fault.amount > kLargestCopy ? ~uint64_t{0} : badAccesses_ + 1;
+  if (fault.amount > kLargestCopy) return {};
+  scratch_.resize(std::max(scratch_.size(), fault.amount / sizeof(Page) + 1));
+  return {std::memset(scratch_.data(), 0, fault.amount)};
+}
+
+void BlockMemory::commitCopies() { ++copies_[context_.current->rank].group; }
+
+void BlockMemory::awaitCopies(unsigned pending) {
+  Copies& copies = copies_[context_.current->rank];
+  std::erase_if(copies.unfinished, [&](const auto& copy) {
+    const bool due = copies.group - copy.second > pending;
+    if (due) shadow_.finishCopy(copy.first);
+    return due;
+  });
+}
+
+/// Returns the token that `ObjectOp::Test` takes: the phase, and above it the arrivals that were pending.
+uint64_t BlockMemory::arrive(BarrierObject& object, uint32_t count) {
+  const uint64_t token = uint64_t{object.pending} << 32 | object.phase;
+  const unsigned thread = context_.current->rank;
+  order_.release(thread / kLanes, 1U << thread % kLanes, object.arriving);
+  vainTests_ = 0;
+  object.pending -= count;
+  if (object.pending == 0 && count != 0)
+    object = {object.expected, object.expected, object.phase + 1, object.arriving, object.arriving};
+  return token;
+}
+
+uint64_t BlockMemory::useBarrierObject(ObjectOp operation, uint64_t address, uint64_t operand, uint32_t site) {
+  // Two threads that set up one object race, whatever its count.
+  const Granted granted = access(address, sizeof(uint64_t), site, context_.current->rank + 1);
+  if (granted.origin) {
+    const auto origin = std::bit_cast<Provenance>(granted.origin);
+    log_.add({.kind = Fault::Unwritten, .site = site, .thread = context_.current->rank, .detail = origin.detail});
+  }
+  BarrierObject& object = objects_[address];
+  const unsigned thread = context_.current->rank;
+  switch (operation) {
+    case ObjectOp::Init:
+      object = {.expected = uint32_t(operand), .pending = uint32_t(operand)};
+      return 0;
+    case ObjectOp::ArriveAndDrop:
+      object.expected -= operand;
+      [[fallthrough]];
+    case ObjectOp::Arrive:
+      return arrive(object, operand);
+    case ObjectOp::TrackCopies:
+    case ObjectOp::TrackCopiesAndArrive:
+      for (const auto& copy : std::exchange(copies_[thread].unfinished, {})) shadow_.finishCopy(copy.first);
+      return arrive(object, operation == ObjectOp::TrackCopiesAndArrive);
+    case ObjectOp::Test:
+    case ObjectOp::TestParity:
+      break;
+  }
+  const bool over = ((object.phase ^ operand) & (operation == ObjectOp::Test ? ~0U : 1)) != 0;
+  if (over) order_.acquire(thread / kLanes, 1U << thread % kLanes, object.completed);
+  vainTests_ = over ? 0 : vainTests_ + 1;
+  return over;
+}
+
+}  // namespace warpsafe::rt

@@ -1,0 +1,117 @@
+// Shuffles, votes, matches, reductions and `__syncwarp`.
+#include "runtime/exec/block.h"
+
+namespace warpsafe::rt {
+namespace {
+
+uint32_t reduce(SyncKind kind, uint32_t a, uint32_t b) {
+  switch (kind) {
+    case SyncKind::ReduceMin:
+      return std::min<int32_t>(a, b);
+    case SyncKind::ReduceMax:
+      return std::max<int32_t>(a, b);
+    case SyncKind::ReduceUMin:
+      return std::min(a, b);
+    case SyncKind::ReduceUMax:
+      return std::max(a, b);
+    case SyncKind::ReduceAnd:
+      return a & b;
+    case SyncKind::ReduceOr:
+      return a | b;
+    case SyncKind::ReduceXor:
+      return a ^ b;
+    default:
+      return a + b;
+  }
+}
+
+}  // namespace
+
+uint32_t Block::partners(const Warp& warp, const Thread& caller) {
+  return lanesWhere(warp, warp.calling, [&](const Thread& each) {
+    return each.mask == caller.mask && (positions_.same(each, caller) ||
+                                        (siteOf(each).sync == siteOf(caller).sync && positions_.abreast(each, caller)));
+  });
+}
+
+void Block::tryWarpCalls(Warp& warp) {
+  for (uint32_t rest = warp.calling; rest != 0;) {
+    const Thread& caller = thread(warp, lowest(rest));
+    const uint32_t group = partners(warp, caller);
+    const uint32_t missing = caller.mask & warp.present & ~group;
+    rest &= ~group;
+    if (const uint32_t strangers = group & ~caller.mask) {
+      const Thread& stranger = thread(warp, lowest(strangers));
+      log.derail({.kind = Fault::NotInMask, .site = stranger.site, .thread = stranger.rank, .detail = stranger.mask});
+      completeWarpCall(warp, group);
+    } else if ((missing & ~warp.left) == 0) {
+      const uint32_t skipped = skippers(warp, missing, caller);
+      skipped != 0 ? forceWarpCall(warp, caller, skipped) : completeWarpCall(warp, group);
+    }
+  }
+}
+
+void Block::forceWarpCall(Warp& warp, const Thread& caller, uint32_t missing) {
+  const Thread& other = thread(warp, lowest(missing));
+  log.derail({Fault::SkippedWarpCall, caller.site, other.site, caller.rank, other.rank, caller.mask,
+              positions_.same(caller, other) ? other.mask : 0});
+  completeWarpCall(warp, partners(warp, caller));
+}
+
+void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
+  warp.calling &= ~lanes;
+  warp.ready |= lanes;
+  const Thread& first = thread(warp, lowest(lanes));
+  const SyncKind kind = siteOf(first).sync;
+  const auto lanesHolding = [&](uint64_t value) {
+    return lanesWhere(warp, lanes, [&](const Thread& each) { return each.value == value; });
+  };
+  uint32_t result = 0;
+  using enum SyncKind;
+  switch (kind) {
+    case SyncWarp:
+      return order.syncWarp(warp.index, lanes | (first.mask & warp.left), (lanes | warp.left) == warp.present);
+    case ShuffleIndex:
+    case ShuffleUp:
+    case ShuffleDown:
+    case ShuffleXor:
+      for (const unsigned lane : Bits{lanes}) {
+        Thread& each = thread(warp, lane);
+        const bool takesPart = lanes >> each.lane & 1;
+        each.result = takesPart ? thread(warp, each.lane).value : 0;
+        each.resultOrigin =
+            takesPart ? thread(warp, each.lane).origin : originOf(Fault::AbsentLane, each.site, each.lane);
+      }
+      return;
+    case MatchAny:
+      for (uint32_t rest = lanes; rest != 0; rest &= ~result) {
+        result = lanesHolding(thread(warp, lowest(rest)).value);
+        for (const unsigned lane : Bits{result}) thread(warp, lane).result = result;
+      }
+      return;
+    case MatchAll:
+      result = lanesHolding(first.value) == lanes ? first.mask : 0;
+      break;
+    case VoteAll:
+      result = lanesHolding(1) == lanes;
+      break;
+    case VoteAny:
+      result = lanesHolding(1) != 0;
+      break;
+    case VoteUniform:
+      result = lanesHolding(first.value) == lanes;
+      break;
+    case Ballot:
+      result = lanesHolding(1);
+      break;
+    case Elect:
+      result = lowest(lanes);
+      break;
+    default:
+      result = first.value;
+      for (const unsigned lane : Bits{lanes & (lanes - 1)}) result = reduce(kind, result, thread(warp, lane).value);
+  }
+  for (const unsigned lane : Bits{lanes}) thread(warp, lane).result = result;
+}
+
+}  // namespace warpsafe::rt

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <llvm/ADT/Twine.h>
+
+#include "runtime/detect/fault.h"
+#include "runtime/detect/profile.h"
+
+/// What the program's run comes to. The report is written when the program ends, however it ends.
+namespace warpsafe::rt {
+
+void recordFaults(const Grid& grid, uint64_t block, const FaultLog::Faults& faults);
+void recordProfile(Profile& profile);
+
+/// Prints an error, writes the report and ends the program.
+[[noreturn]] void stopProgram(const llvm::Twine& message, int status);
+/// Stops with status 2, since `feature` is not supported.
+[[noreturn]] void refuse(const llvm::Twine& feature);
+
+}  // namespace warpsafe::rt
