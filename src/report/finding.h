@@ -30,11 +30,34 @@ struct Location {
   auto operator<=>(const Location&) const = default;
 };
 
+/// What a related label points at, for those who act on a finding.
+enum class Role {
+  Other,
+  Caller,  ///< A call on the way to another label.
+  Rival,   ///< The other access of a race.
+  Exit,    ///< Where the threads that are missed leave the kernel.
+};
+
 struct Label {
   Location at;
   std::string text;
+  Role role = Role::Other;
 
   auto operator<=>(const Label&) const = default;
+};
+
+/// Whole lines of a file, each with its line end, and those that take their place.
+struct Hunk {
+  std::string file;
+  unsigned line = 0;
+  std::vector<std::string> removed;
+  std::vector<std::string> added;
+};
+
+/// A change that was checked, and cures a finding.
+struct Repair {
+  std::string summary;  ///< Empty if there is none.
+  std::vector<Hunk> hunks;
 };
 
 struct Finding {
@@ -47,6 +70,7 @@ struct Finding {
   std::string help;                  ///< How to repair it.
   Location cause;                    ///< Findings of one rule with one cause are one finding.
   uint64_t count = 1;
+  Repair repair;
 };
 
 }  // namespace warpsafe

@@ -33,19 +33,40 @@ std::string uriOf(StringRef path) {
   return uri;
 }
 
-Object location(const Label& label, SourceText& sources) {
-  const std::string path = displayPath(label.at.file);
+Object artifactAt(StringRef file) {
+  const std::string path = displayPath(file);
   Object artifact{{"uri", uriOf(path)}};
   if (!path.starts_with('/')) artifact["uriBaseId"] = "%SRCROOT%";
+  return artifact;
+}
+
+Object location(const Label& label, SourceText& sources) {
   Object region{{"startLine", std::max(1U, label.at.line)}};
   if (const std::optional<SourceLine> line = sources.lineAt(label.at)) {
     const size_t start = columnsIn(line->before) + 1;
     region["startColumn"] = start;
     region["endColumn"] = start + columnsIn(line->token);
   }
-  Object result{{"physicalLocation", Object{{"artifactLocation", std::move(artifact)}, {"region", std::move(region)}}}};
+  Object result{
+      {"physicalLocation", Object{{"artifactLocation", artifactAt(label.at.file)}, {"region", std::move(region)}}}};
   if (!label.text.empty()) result["message"] = message(label.text);
   return result;
+}
+
+Array fixes(const Repair& repair) {
+  std::map<std::string, Array> replacements;
+  for (const Hunk& hunk : repair.hunks) {
+    const std::string text = llvm::join(hunk.added, "");
+    if (!llvm::json::isUTF8(text)) return {};  // SARIF cannot carry it, and a mended copy would damage the file.
+    Object region{
+        {"startLine", hunk.line}, {"startColumn", 1}, {"endLine", hunk.line + hunk.removed.size()}, {"endColumn", 1}};
+    replacements[hunk.file].push_back(Object{{"deletedRegion", std::move(region)}, {"insertedContent", message(text)}});
+  }
+  Array changes;
+  for (auto& [file, each] : replacements)
+    changes.push_back(Object{{"artifactLocation", artifactAt(file)}, {"replacements", std::move(each)}});
+  if (changes.empty()) return {};
+  return Array{Object{{"description", message(repair.summary)}, {"artifactChanges", std::move(changes)}}};
 }
 
 Object result(const Finding& finding, SourceText& sources) {
@@ -58,13 +79,15 @@ Object result(const Finding& finding, SourceText& sources) {
     place["id"] = related.size();
     related.push_back(std::move(place));
   }
-  return Object{{"ruleId", nameOf(finding.rule)},
+  Object result{{"ruleId", nameOf(finding.rule)},
                 {"ruleIndex", static_cast<int>(finding.rule)},
                 {"level", nameOf(finding.level)},
                 {"message", message(text)},
                 {"locations", Array{location(finding.primary, sources)}},
                 {"relatedLocations", std::move(related)},
                 {"occurrenceCount", finding.count}};
+  if (Array all = fixes(finding.repair); !all.empty()) result["fixes"] = std::move(all);
+  return result;
 }
 
 Array results(const Report& report, const RenderOptions& options) {

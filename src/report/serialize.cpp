@@ -4,8 +4,10 @@
 
 namespace warpsafe {
 
-WARPSAFE_FIELDS(Label, at, text)
-WARPSAFE_FIELDS(Finding, rule, level, message, primary, related, witness, help, cause, count)
+WARPSAFE_FIELDS(Label, at, text, role)
+WARPSAFE_FIELDS(Hunk, file, line, removed, added)
+WARPSAFE_FIELDS(Repair, summary, hunks)
+WARPSAFE_FIELDS(Finding, rule, level, message, primary, related, witness, help, cause, count, repair)
 WARPSAFE_FIELDS(Site, kind, at)
 WARPSAFE_FIELDS(Verdict, state, reason)
 WARPSAFE_FIELDS(Report, findings, sites, assumptions, architectures, kernels, filesChecked, filesFailed)

@@ -51,6 +51,8 @@ class TextRenderer {
     });
     gutter_ = 0;
     for (const Label* label : labels) gutter_ = std::max<unsigned>(gutter_, llvm::utostr(label->at.line).size());
+    for (const Hunk& hunk : finding.repair.hunks)
+      gutter_ = std::max<unsigned>(gutter_, llvm::utostr(hunk.line + hunk.removed.size()).size());
 
     Location previous{.file = finding.primary.at.file};
     for (const Label* label : labels) {
@@ -61,6 +63,7 @@ class TextRenderer {
     remark("witness", llvm::join(finding.witness, "\n"));
     if (finding.count > 1) remark("seen", counted(finding.count, "time"));
     remark("help", finding.help);
+    repair(finding.repair, finding.primary.at.file);
     out_ << '\n';
   }
 
@@ -115,6 +118,29 @@ class TextRenderer {
     const std::string nextLine = "\n" + std::string(gutter_ + title.size() + 6, ' ');
     llvm::ListSeparator separator(nextLine);
     for (const StringRef line : llvm::split(text, '\n')) out_ << separator << printable(line);
+    out_ << '\n';
+  }
+
+  void repair(const Repair& repair, StringRef file) {
+    remark("fix", repair.summary);
+    unsigned next = 0;  // The line after the last one shown.
+    for (const Hunk& hunk : repair.hunks) {
+      if (std::exchange(file, hunk.file) != hunk.file) {
+        margin("", "::: ");
+        out_ << printable(displayPath(hunk.file)) << '\n';
+        next = 0;
+      }
+      if (next > 0 && hunk.line > next + 3) paint(Color::BLUE, "...\n");
+      if (next == 0 || hunk.line > next + 3) next = std::max(hunk.line, 2U) - 1;
+      for (; next < hunk.line; ++next) sourceLine({hunk.file, next});
+      for (const StringRef line : hunk.removed) changedLine(llvm::utostr(next++), "-", Color::RED, line);
+      for (const StringRef line : hunk.added) changedLine("", "+", Color::GREEN, line);
+    }
+  }
+
+  void changedLine(StringRef number, StringRef sign, Color color, StringRef text) {
+    margin(number, "");
+    paint(color, StringRef(sign.str() + " " + printable(text.rtrim())).rtrim());
     out_ << '\n';
   }
 

@@ -40,9 +40,9 @@ Finding Narrator::begin(Rule rule, const llvm::Instruction& at, std::string labe
   return finding;
 }
 
-void Narrator::point(Finding& finding, const llvm::Instruction& at, std::string label) const {
+void Narrator::point(Finding& finding, const llvm::Instruction& at, std::string label, Role role) const {
   for (Location& place : sources_.chain(at))
-    addOnce(finding, {std::move(place), std::exchange(label, "called from here")});
+    addOnce(finding, {std::move(place), std::exchange(label, "called from here"), std::exchange(role, Role::Caller)});
 }
 
 const llvm::Instruction* Narrator::originOfVariation(const llvm::Value* condition) const {

@@ -18,7 +18,7 @@ class Narrator {
   /// A finding at `at`, with each call on the way there, and the launch.
   Finding begin(Rule rule, const llvm::Instruction& at, std::string label) const;
   /// Adds a label, and each call on the way to it.
-  void point(Finding& finding, const llvm::Instruction& at, std::string label) const;
+  void point(Finding& finding, const llvm::Instruction& at, std::string label, Role role = Role::Other) const;
   /// Labels the branch that parted two threads, and the place where its condition became per-thread.
   void pointAtParting(Finding& finding, const Hazard& hazard, llvm::StringRef who) const;
   /// Ends the witness with the launch and the arguments.

@@ -35,7 +35,7 @@ Finding race(const Narrator& narrator, Cause cause) {
                      : inOneWarp ? "lanes of one warp race on `"
                                  : "threads of different warps race on `") +
                     narrator.bufferName(hazard.subject) + "`";
-  narrator.point(finding, *hazard.other, earlier);
+  narrator.point(finding, *hazard.other, earlier, Role::Rival);
   for (const Refutation* other : cause.drop_front()) {
     for (const llvm::Instruction* access : {other->hazard.other, other->hazard.at}) {
       const auto isOnLine = [line = narrator.locate(*access).line](const Label& label) {

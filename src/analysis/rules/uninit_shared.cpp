@@ -12,7 +12,7 @@ Finding uninitShared(const Narrator& narrator, Cause cause) {
                     (isStale ? "` that is stale" : "` that no thread wrote");
   narrator.point(finding, *hazard.other, "the value is used here");
   if (isStale) narrator.point(finding, *hazard.since, "the other threads have since repeated this store");
-  if (hazard.exit) narrator.point(finding, *hazard.exit, "threads leave the kernel here");
+  if (hazard.exit) narrator.point(finding, *hazard.exit, "threads leave the kernel here", Role::Exit);
   for (const Refutation* other : cause.drop_front()) narrator.point(finding, *other->hazard.at, "so is this value");
   finding.witness = {
       read, isStale ? Narrator::thread(first, hazard.partner) + " wrote it in an earlier round, and has returned"

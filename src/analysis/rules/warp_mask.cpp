@@ -45,7 +45,8 @@ Finding warpMask(const Narrator& narrator, Cause cause) {
       finding.message = std::string("a value shuffled from a lane that ") +
                         (isAbsent ? "is absent" : "is not in the mask") + " is used";
       narrator.point(finding, *hazard.other, "the value is used here");
-      if (isAbsent && exists && hazard.exit) narrator.point(finding, *hazard.exit, "lanes leave the kernel here");
+      if (isAbsent && exists && hazard.exit)
+        narrator.point(finding, *hazard.exit, "lanes leave the kernel here", Role::Exit);
       finding.witness.push_back("it reads lane " + std::to_string(hazard.partner % kWarpSize) +
                                 (!exists    ? ", which the block does not have"
                                  : isAbsent ? ", which has returned"
