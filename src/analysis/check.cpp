@@ -18,7 +18,8 @@ void checkLaunch(FileCheck& file, const Launch& launch, const ShapeDefaults& def
     });
     return;
   }
-  const bool canHappen = model && !file.solver.check(model->terms, {}, model->facts).isImpossible();
+  const bool canHappen =
+      model && !(instance.assumesWholeWarps && file.solver.check(model->terms, {}, model->facts).isImpossible());
   // What the program says comes before what is assumed of it.
   if (!canHappen && instance.assumesWholeWarps)
     return checkLaunch(file, launch, {defaults.block, /*wholeWarps=*/false});
@@ -26,6 +27,10 @@ void checkLaunch(FileCheck& file, const Launch& launch, const ShapeDefaults& def
   if (instance.assumesWholeWarps)
     file.report.assumptions.insert(
         "Where the source leaves a block's size open, it is taken to be whole warps; `--block` gives a shape.");
+  if (instance.assumesFlatDimensions)
+    file.report.assumptions.insert(
+        "Where no launch gives a block's shape, it is taken to have a size of 1 in each dimension that the kernel "
+        "never reads.");
   checkInstance(file, launch, *model);
 }
 
@@ -33,12 +38,7 @@ void checkKernel(FileCheck& file, llvm::Function& kernel, const CheckOptions& op
   std::vector<Launch> launches;
   llvm::copy_if(file.code.launches, std::back_inserter(launches),
                 [&](const Launch& each) { return each.kernel == &kernel; });
-  if (launches.empty()) {
-    launches.push_back(openLaunch(kernel));
-    if (!options.block)
-      file.report.assumptions.insert(
-          "A kernel that its file never launches is taken to have a size of 1 in each dimension that it never reads.");
-  }
+  if (launches.empty()) launches.push_back(openLaunch(kernel));
   for (const Launch& launch : launches) checkLaunch(file, launch, {options.block});
 }
 
@@ -65,6 +65,12 @@ Report checkDeviceCode(DeviceCode& code, const CheckOptions& options) {
   }
   for (const auto& [at, isIdle] : file.isIdle)
     if (isIdle) file.report.add(idleBarrier(at));
+  // Under a smaller block, a race between warps shows again within one.
+  std::set<Location> blockRaces;
+  for (const Finding& finding : file.report.findings)
+    if (finding.rule == Rule::SharedRace) blockRaces.insert(finding.cause);
+  std::erase_if(file.report.findings,
+                [&](const Finding& each) { return each.rule == Rule::WarpRace && blockRaces.contains(each.cause); });
   return std::move(file.report);
 }
 

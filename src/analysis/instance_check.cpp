@@ -15,6 +15,8 @@ namespace {
 
 using llvm::Instruction;
 
+constexpr unsigned kPatience = 6;
+
 class InstanceCheck {
  public:
   InstanceCheck(FileCheck& file, const Launch& launch, KernelModel& model)
@@ -24,13 +26,18 @@ class InstanceCheck {
     collectCalls();
     collectBuffers();
     markOpaqueCalls();
-    const Focus focus = focusOnOpenCases();
-    if (!focus.empty()) search(focus);
+    // The calls come first and alone: they need far less of the kernel, and the buffers rest on them.
+    if (const Focus calls = focusOnOpenCases(false); !calls.empty()) search(calls);
+    if (const Focus buffers = focusOnOpenCases(true); !buffers.empty()) search(buffers);
     for (auto& [subject, each] : cases_)
       if (!each.verdict) each.verdict = {State::Undecided, reasonFor(subject)};
     withdrawProofsThatRestOnOthers();
     for (const auto& [subject, each] : cases_) {
-      if (each.verdict->state != State::Proved) ++file_.failures[each.key];
+      // A fault is quickly found, and another instance may show a worse one.
+      if (each.verdict->state != State::Proved)
+        file_.failures[each.key] += each.verdict->state == State::Refuted ? 1
+                                    : each.wasCostly                      ? kPatience
+                                                                          : kPatience / 2;
       for (const Site& site : each.sites) file_.report.add(site, *each.verdict);
     }
     addNotes();
@@ -42,6 +49,7 @@ class InstanceCheck {
     std::vector<Location> key;
     std::optional<Verdict> verdict;
     std::string doubt;
+    bool wasCostly = false;
   };
 
   Narrator narrator() { return {file_.code, launch_, model_, proof_.uniformity(Scope::Block)}; }
@@ -95,20 +103,18 @@ class InstanceCheck {
     }
   }
 
-  Focus focusOnOpenCases() {
-    constexpr unsigned kPatience = 2;
+  Focus focusOnOpenCases(bool onBuffers) {
     Focus focus;
     bool isWorthIt = false;
     for (const auto& [subject, each] : cases_) {
-      if (each.verdict) continue;
-      const bool isFresh = file_.failures[each.key] < kPatience;
+      const auto* call = llvm::dyn_cast<Instruction>(subject);
+      const bool isFresh = !each.verdict && onBuffers == !call && file_.failures[each.key] < kPatience;
       isWorthIt |= isFresh;
-      if (const auto* call = llvm::dyn_cast<Instruction>(subject)) {
-        if (!proof_.isMet(call)) focus.unmet.insert(call);
-        if (syncOpOf(*call)->isShuffle()) focus.unsourced.insert(call);
-      } else if (isFresh) {
-        focus.buffers.insert(model_.objects.targets(subject)[0]);
-      }
+      if (!call && isFresh) focus.buffers.insert(model_.objects.targets(subject)[0]);
+      // A call that may go wrong is watched even for the buffers' sake, since their faults after it are knock-on ones.
+      if (!call || (each.verdict && each.verdict->state == State::Proved)) continue;
+      if (!proof_.isMet(call) && (!onBuffers || syncOpOf(*call)->ordersMemory())) focus.unmet.insert(call);
+      if (syncOpOf(*call)->isShuffle() && !onBuffers) focus.unsourced.insert(call);
     }
     return isWorthIt ? focus : Focus();
   }
@@ -116,14 +122,16 @@ class InstanceCheck {
   void search(const Focus& focus) {
     constexpr unsigned kMaxLeads = 3;
     const Uniformity& uniformity = proof_.uniformity(Scope::Block);
-    const std::vector<Shape> shapes = possibleShapes(model_, file_.solver);
+    if (!shapes_) shapes_ = possibleShapes(model_, file_.solver);
+    const std::vector<Shape>& shapes = *shapes_;
     Simulator simulator(model_, uniformity, focus);
     BlockProof blockProof(model_, file_.solver, simulator, shapes);
     std::vector<Subject> open;
     for (auto& [subject, each] : cases_) {
-      if (each.verdict ||
-          (!llvm::isa<Instruction>(subject) && !focus.buffers.contains(model_.objects.targets(subject)[0])))
-        continue;
+      const bool isInFocus = llvm::isa<Instruction>(subject)
+                                 ? focus.buffers.empty()
+                                 : focus.buffers.contains(model_.objects.targets(subject)[0]);
+      if (each.verdict || !isInFocus) continue;
       if (blockProof.isClear(subject))
         each.verdict = {State::Proved};
       else
@@ -145,6 +153,7 @@ class InstanceCheck {
       Lead lead;
       Answer answer = blockProof.weigh(subject);
       lead.model = std::move(answer.model);
+      cases_[subject].wasCostly = answer.kind == Answer::Unknown && !llvm::isa<Instruction>(subject);
       if (answer.isImpossible()) cases_[subject].verdict = {State::Proved};
       if (answer.isPossible() && leads++ < 2 * kMaxLeads) refuter.follow(lead);
       cases_[subject].doubt = !refuter.doubt(subject).empty()         ? refuter.doubt(subject)
@@ -228,6 +237,7 @@ class InstanceCheck {
   const Launch& launch_;
   KernelModel& model_;
   SyncProof proof_;
+  std::optional<std::vector<Shape>> shapes_;
   llvm::MapVector<Subject, Case> cases_;
 };
 

@@ -16,7 +16,7 @@ struct FileCheck {
   SiteFinder sites;
   Solver solver;
   Report report;
-  /// How many instances of one kernel's source have left one use of a site unproved. The rest are not searched again.
+  /// How badly the instances of one kernel's source have fared at one use of a site. Past a limit, the search stops.
   std::map<std::vector<Location>, unsigned> failures;
   /// For each barrier, whether it has ordered nothing in every instance so far.
   std::map<Location, bool> isIdle;

@@ -35,6 +35,8 @@ void Flattener::prepare(llvm::Function& function) {
     markVariables(function);
   else
     llvm::stripDebugInfo(function);
+  // Inlining would spell `__restrict__` out as metadata on every access.
+  for (llvm::Argument& parameter : function.args()) parameter.removeAttr(llvm::Attribute::NoAlias);
   separateCleanups(function);
   lowerSwitches(function);
   lowerInlinePtx(function);

@@ -51,6 +51,26 @@ bool isWholeWarps(const Value* size) {
   return constant && constant->getZExtValue() % kWarpSize == 0;
 }
 
+/// Gives a size of 1 to each dimension that the launch says nothing about and the kernel never reads. Returns whether
+/// the block has one.
+bool dropUnreadDimensions(llvm::CallBase& shape, const llvm::Function& kernel) {
+  std::array<bool, 6> isRead{};
+  for (const llvm::Instruction& instruction : instructions(kernel)) {
+    for (const auto& [first, registers] :
+         {std::pair(0, kGridSize), {0, kBlockIndex}, {3, kBlockSize}, {3, kThreadIndex}})
+      if (const std::optional<unsigned> axis = axisOf(instruction, registers)) isRead[first + *axis] = true;
+  }
+  isRead[3] |= !isRead[4] && !isRead[5];
+  bool dropped = false;
+  for (unsigned slot = 0; slot < isRead.size(); ++slot) {
+    const Value* size = shape.getArgOperand(slot);
+    if (isRead[slot] || !llvm::isa<llvm::Argument>(size) || !size->hasOneUse()) continue;
+    shape.setArgOperand(slot, llvm::ConstantInt::get(size->getType(), 1));
+    dropped |= slot >= 3;
+  }
+  return dropped;
+}
+
 /// States what CUDA, the kernel's bounds and the defaults say about the shape. Returns whether it assumed whole warps.
 bool constrainShape(llvm::CallBase& shape, const llvm::Function& kernel, const ShapeDefaults& defaults) {
   llvm::IRBuilder<> builder(&shape);
@@ -203,6 +223,7 @@ Instance instantiate(const Launch& launch, const ShapeDefaults& defaults) {
   llvm::Function& body = *instance.body;
   llvm::CallBase& shape = callTo(body, kShapeMarker);
   shape.moveBefore(callTo(body, launch.kernel->getName()).getIterator());
+  instance.assumesFlatDimensions = dropUnreadDimensions(shape, *launch.kernel) && !defaults.block;
   for (unsigned axis = 0; axis < 3; ++axis) instance.blockAsWritten[axis] = shape.getArgOperand(3 + axis);
   instance.assumesWholeWarps = constrainShape(shape, *launch.kernel, defaults);
 

@@ -35,6 +35,7 @@ struct Instance {
   /// The block's sizes as the host code computes them, which the kernel may also get as arguments.
   std::array<llvm::WeakTrackingVH, 3> blockAsWritten;
   bool assumesWholeWarps = false;
+  bool assumesFlatDimensions = false;
 
   const llvm::Value* grid(unsigned axis) const { return shapeCall->getArgOperand(axis); }
   const llvm::Value* block(unsigned axis) const { return shapeCall->getArgOperand(3 + axis); }
@@ -48,8 +49,7 @@ struct ShapeDefaults {
   bool wholeWarps = true;      ///< Whether to take an open shape for a multiple of 32 threads.
 };
 
-/// The launch of a flat kernel that no host code launches: it leaves everything open, but for the dimensions that the
-/// kernel never reads.
+/// The launch of a kernel that no host code launches, which leaves everything open.
 Launch openLaunch(llvm::Function& kernel);
 
 /// `launch.kernel` must be flat.

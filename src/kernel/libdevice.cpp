@@ -70,6 +70,10 @@ Value* expand(llvm::StringRef name, llvm::CallInst& call) {
     return builder.CreateTrunc(builder.CreateLShr(builder.CreateMul(wide(x), wide(args[1])), 32), type);
   }
   if (name.contains("_as_")) return builder.CreateBitCast(x, type);
+  if (name == "sincos" || name == "sincosf" || name == "fast_sincosf") {
+    builder.CreateStore(builder.CreateUnaryIntrinsic(llvm::Intrinsic::sin, x), args[1]);
+    return builder.CreateStore(builder.CreateUnaryIntrinsic(llvm::Intrinsic::cos, x), args[2]);
+  }
   if (name == "fast_fdividef") return builder.CreateFDiv(x, args[1]);
   if (name == "rsqrt" || name == "rsqrtf")
     return builder.CreateFDiv(llvm::ConstantFP::get(type, 1), builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x));

@@ -94,10 +94,10 @@ llvm::SmallVector<MemoryOp, 2> callOps(const llvm::CallBase& call) {
   return {};
 }
 
-/// Asm that names no address and no special register only computes, but for the matrix operations, which mix lanes.
+/// Asm that names no address and no changing register only computes, but for the matrix operations, which mix lanes.
 bool onlyComputes(StringRef text) {
   static const llvm::Regex kMore(R"([[%]|mma|matrix|bar|shfl|vote|match|redux|elect|activemask|fence|bra|exit|async)");
-  return !kMore.match(text);
+  return !kMore.match(text) || (isSingleStatement(text) && text.contains("%envreg"));
 }
 
 }  // namespace
@@ -151,13 +151,14 @@ std::optional<std::string> describeOpaqueCall(const llvm::Instruction& instructi
 }
 
 Ordering orderingOf(const llvm::Instruction& instruction) {
-  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
-      update || llvm::isa<llvm::AtomicCmpXchgInst>(instruction))
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+  const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
+  if (update || swap) {
     // Clang marks CUDA's own atomics, which are relaxed, as sequentially consistent.
-    return update && (update->getOrdering() == llvm::AtomicOrdering::Monotonic ||
-                      update->getOrdering() == llvm::AtomicOrdering::SequentiallyConsistent)
-               ? Ordering::None
-               : Ordering::Fence;
+    using enum llvm::AtomicOrdering;
+    const llvm::AtomicOrdering order = update ? update->getOrdering() : swap->getSuccessOrdering();
+    return order == Monotonic || order == SequentiallyConsistent ? Ordering::None : Ordering::Fence;
+  }
   if (instruction.isAtomic() || nvvm(instruction, "membar") || nvvm(instruction, "fence")) return Ordering::Fence;
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (!call) return Ordering::None;

@@ -1,7 +1,6 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 #include "kernel/instance.h"
 
@@ -20,14 +19,6 @@ void collectFields(llvm::Type* type, llvm::SmallVector<llvm::Value*> path,
   }
 }
 
-bool readsRegister(const llvm::Function& kernel, const llvm::Twine& suffix) {
-  const std::string text = suffix.str();
-  return llvm::any_of(instructions(kernel), [&](const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-    return call && call->getCalledOperand()->getName().ends_with(text);
-  });
-}
-
 }  // namespace
 
 Launch openLaunch(llvm::Function& kernel) {
@@ -43,15 +34,8 @@ Launch openLaunch(llvm::Function& kernel) {
   };
 
   llvm::SmallVector<llvm::Value*> shape;
-  for (const char* axis : {".x", ".y", ".z"})
-    shape.push_back(readsRegister(kernel, llvm::Twine("ctaid") + axis)
-                        ? input(builder.getInt32Ty(), llvm::Twine("gridDim") + axis)
-                        : builder.getInt32(1));
-  const bool readsOnlyX = !readsRegister(kernel, "tid.y") && !readsRegister(kernel, "tid.z");
-  for (const llvm::StringRef axis : {".x", ".y", ".z"}) {
-    const bool open = readsRegister(kernel, "tid" + axis) || (axis == ".x" && readsOnlyX);
-    shape.push_back(open ? input(builder.getInt32Ty(), "blockDim" + axis) : builder.getInt32(1));
-  }
+  for (const char* name : {"gridDim.x", "gridDim.y", "gridDim.z", "blockDim.x", "blockDim.y", "blockDim.z"})
+    shape.push_back(input(builder.getInt32Ty(), name));
   shape.push_back(builder.getInt64(0));
 
   llvm::SmallVector<llvm::Value*> arguments;

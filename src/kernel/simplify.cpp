@@ -4,6 +4,7 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/PassInstrumentation.h>
@@ -26,6 +27,15 @@ void promoteVariables(llvm::Function& function) {
   llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
 }
 
+llvm::Value* simplerThan(llvm::Instruction& instruction, const llvm::SimplifyQuery& query) {
+  // Setting the first bit-field of a word masks its unwritten rest, which nobody reads.
+  if (instruction.getOpcode() == llvm::Instruction::And && llvm::isa<llvm::UndefValue>(instruction.getOperand(0)))
+    return llvm::Constant::getNullValue(instruction.getType());
+  if (auto* member = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction))
+    return llvm::FindInsertedValue(member->getAggregateOperand(), member->getIndices());
+  return llvm::simplifyInstruction(&instruction, query);
+}
+
 /// Returns whether a branch was folded.
 bool foldConstants(llvm::Function& function) {
   // An unwritten variable may hold anything, not whatever suits the folder.
@@ -39,7 +49,7 @@ bool foldConstants(llvm::Function& function) {
     }
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
       if (instruction.use_empty()) continue;
-      llvm::Value* simpler = llvm::simplifyInstruction(&instruction, query);
+      llvm::Value* simpler = simplerThan(instruction, query);
       if (simpler && simpler != &instruction) instruction.replaceAllUsesWith(simpler);
     }
     folded |= llvm::ConstantFoldTerminator(block);

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/InstrTypes.h>
 
 #include "analysis/logic/term.h"
 
@@ -42,8 +43,16 @@ std::array<Term, 3> Terms::factor(Term a, Term b) {
 }
 
 bool Terms::implies(Term premise, Term conclusion) const {
-  int fuel = 160;
-  return implies(premise, conclusion, fuel);
+  constexpr int kFuel = 120;
+  const auto pack = [](Term condition) { return uint64_t{condition.node} << 2 | condition.offset << 1; };
+  const uint64_t question = (pack(premise) + 1) << 32 | pack(conclusion);
+  uint64_t& known = implications_[scramble(question) % implications_.size()];
+  if ((known & ~1ULL) != question) {
+    int fuel = kFuel;
+    known = question | implies(premise, conclusion, fuel);
+    steps_ += kFuel - fuel + 1;
+  }
+  return known & 1;
 }
 
 bool Terms::implies(Term premise, Term conclusion, int& fuel) const {
@@ -73,6 +82,23 @@ bool Terms::boundImplies(Term premise, Term conclusion) const {
     return a.isConstant() && !isSigned ? a.offset <= b.offset : a.signedOffset() <= b.signedOffset();
   };
   return atMost(strong.operands[1], weak.operands[1]) && atMost(weak.operands[0], strong.operands[0]);
+}
+
+void Terms::learn(Term fact) {
+  const Node& test = node(fact);
+  const auto [bound, value, unused] = test.operands;
+  if (isConjunction(fact)) {
+    learn(bound);
+    learn(value);
+  } else if ((test.op == Op::SLt || test.op == Op::ULt) && bound.isConstant()) {
+    const auto above = test.op == Op::SLt ? llvm::CmpInst::ICMP_SGT : llvm::CmpInst::ICMP_UGT;
+    const auto allowed = llvm::ConstantRange::makeExactICmpRegion(
+        fact.offset ? llvm::CmpInst::getInversePredicate(above) : above, llvm::APInt(bound.width, bound.offset));
+    llvm::ConstantRange& range = nodes_[value.node].range;
+    if (const auto narrowed = range.intersectWith(allowed.subtract(llvm::APInt(value.width, value.offset)));
+        !narrowed.isEmptySet())
+      range = narrowed;
+  }
 }
 
 Term Terms::given(Term guard, Term value) const {

@@ -66,6 +66,19 @@ void Formula::store(const Values& values, Model& model) const {
     if (steps_[index].isUnknown()) model[steps_[index].original] = values[index];
 }
 
+uint64_t Formula::hardness() const {
+  const auto bitsOf = [&](Term term) -> uint64_t {
+    return term.isConstant() ? std::bit_width(term.offset) / 2 : std::bit_width(steps_[term.node].greatest);
+  };
+  uint64_t total = 0;
+  for (const Step& step : steps_) {
+    const auto& [a, b, unused] = step.operands;
+    if (step.op == Op::Mul && !b.isConstant()) total += bitsOf(a) * bitsOf(b) / 2;
+    if (step.op >= Op::UDiv && step.op <= Op::SRem) total += step.width * (b.isConstant() ? bitsOf(b) : step.width);
+  }
+  return total;
+}
+
 std::pair<uint64_t, uint64_t> Formula::fingerprint() const {
   std::vector<uint64_t> words{steps_.size()};
   const auto write = [&](Term term) {

@@ -34,6 +34,8 @@ class Formula {
   void evaluate(Values& values, uint32_t first = 1) const;
   static Term valueOf(Term term, const Values& values) { return Term::of(term.width, values[term.node] + term.offset); }
   void store(const Values& values, Model& model) const;
+  /// About how many adders its products and quotients of unknowns come to. They are what makes a formula hard.
+  uint64_t hardness() const;
   /// The same for formulas of the same form.
   std::pair<uint64_t, uint64_t> fingerprint() const;
 

@@ -101,12 +101,17 @@ class Solver::Z3 {
 Solver::Solver() = default;
 Solver::~Solver() = default;
 
+/// Each question that runs to the limit makes the solver warier for the rest of the file.
+bool Solver::isTooHard(const Formula& formula) const { return formula.hardness() > 3000 / (1 + defeats_); }
+
 const Solver::Result& Solver::decide(const Formula& formula) {
   constexpr size_t kMaxSteps = 20'000;
   const auto [known, fresh] = results_.try_emplace(formula.fingerprint());
-  if (!fresh || formula.steps().size() > kMaxSteps) return known->second;
+  if (!fresh || formula.steps().size() > kMaxSteps || isTooHard(formula)) return known->second;
   if (!z3_) z3_ = std::make_unique<Z3>();
-  return known->second = z3_->decide(formula);
+  known->second = z3_->decide(formula);
+  defeats_ += known->second.kind == Answer::Unknown;
+  return known->second;
 }
 
 Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> facts, const Model& hint) {
@@ -120,19 +125,34 @@ Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> goals, llvm::Array
   whole.store(values, answer.model);
   if (guessed) return answer;
 
-  constexpr int kLazyRounds = 4;
+  // The last round but one takes in every fact.
+  constexpr int kRounds = 6;
   llvm::SmallVector<Term> asked(goals);
-  for (int round = 0;; ++round) {
-    const Formula part(terms, round < kLazyRounds ? asked : all);
-    const Result& result = decide(part);
-    if (result.kind != Answer::Possible) return {result.kind};
-    part.store(result.values, answer.model);
+  for (int round = 0; round < kRounds; ++round) {
+    if (!asked.empty()) {
+      const Formula part(terms, asked);
+      const Result& result = decide(part);
+      if (result.kind != Answer::Possible) return {result.kind};
+      part.store(result.values, answer.model);
+    }
     values = whole.start(answer.model);
     const size_t before = asked.size();
-    for (const auto [fact, root] : llvm::zip(all, whole.roots()))
-      if (Formula::valueOf(root, values).isFalse()) asked.push_back(fact);
-    if (asked.size() == before || round == kLazyRounds) return answer;
+    bool allHold = true;
+    for (const auto [fact, root] : llvm::zip(all, whole.roots())) {
+      const bool holds = Formula::valueOf(root, values).isTrue();
+      allHold &= holds;
+      if ((holds && round < kRounds - 2) || llvm::is_contained(asked, fact)) continue;
+      asked.push_back(fact);
+      if (isTooHard(Formula(terms, asked))) asked.pop_back();
+    }
+    // Facts that are too hard to ask about may still be met by a guess.
+    if (allHold || (asked.size() == before && guessModel(whole, values))) {
+      whole.store(values, answer.model);
+      return answer;
+    }
+    if (asked.size() == before) round = std::max(round, kRounds - 3);
   }
+  return {};
 }
 
 }  // namespace warpsafe

@@ -17,6 +17,10 @@ uint64_t foldSigned(Op op, int64_t a, int64_t b) {
   return b == 0 ? (a < 0 ? 1 : -1) : b == -1 ? 0 - static_cast<uint64_t>(a) : a / b;
 }
 
+bool isChoiceOfConstants(const Terms::Node& node) {
+  return node.op == Op::Select && node.operands[1].isConstant() && node.operands[2].isConstant();
+}
+
 ConstantRange combine(Op op, unsigned width, const ConstantRange& a, const ConstantRange& b) {
   // LLVM takes these cases for undefined, and leaves their results out.
   const bool mayDivideByZero = op >= Op::UDiv && op <= Op::SRem && b.contains(APInt::getZero(width));
@@ -72,11 +76,11 @@ Term fold(Op op, unsigned width, Term a, Term b, Term c) {
   }
 }
 
-unsigned Terms::KeyInfo::getHashValue(const Key& key) {
+uint32_t& Terms::find(const Key& key) {
   uint64_t hash = static_cast<uint64_t>(key.op);
-  for (const Term& operand : key.operands)
-    hash = llvm::densemap::detail::mix(hash ^ (uint64_t{operand.node} << 32)) * 31 + operand.offset;
-  return llvm::densemap::detail::mix(hash);
+  for (const Term& operand : key.operands) hash = scramble(scramble(hash + operand.node) + operand.offset);
+  for (;; hash = scramble(hash))
+    if (uint32_t& index = known_[hash >> 33]; index == 0 || static_cast<const Key&>(nodes_[index]) == key) return index;
 }
 
 Terms::Terms() { nodes_.push_back({{}, ConstantRange::getFull(1), 64}); }
@@ -94,14 +98,16 @@ Term Terms::apply(uint64_t function, unsigned width, llvm::ArrayRef<Term> argume
   if (arguments.size() <= 2)
     return make(Op::Apply, width, arguments.empty() ? Term() : arguments.front(),
                 arguments.size() == 2 ? arguments[1] : Term(), Term::of(64, function));
-  const Term rest = apply(llvm::densemap::detail::mix(function + 1), 64, arguments.drop_front());
+  const Term rest = apply(scramble(function), 64, arguments.drop_front());
   return apply(function, width, {arguments.front(), rest});
 }
 
 Term Terms::make(Op op, unsigned width, Term a, Term b, Term c) {
   const Key key{op, width, {a, b, c}};
-  const auto [known, fresh] = known_.try_emplace(key, nodes_.size());
-  if (fresh) {
+  lookups_ += 2;
+  uint32_t& index = find(key);
+  if (index == 0) {
+    index = nodes_.size();
     ConstantRange bounds = width == 1         ? ConstantRange::getFull(1)
                            : op == Op::Select ? range(b).unionWith(range(c))
                                               : combine(op, width, range(a), range(b));
@@ -113,9 +119,9 @@ Term Terms::make(Op op, unsigned width, Term a, Term b, Term c) {
     if (op == Op::Shl || op == Op::ZExt || op == Op::SExt || op == Op::Trunc) zeros = lowZeros(a);
     nodes_.push_back({key, std::move(bounds), std::min(zeros, width)});
   }
-  const Node& node = nodes_[known->second];
+  const Node& node = nodes_[index];
   if (const APInt* only = node.range.getSingleElement()) return Term::of(width, only->getZExtValue());
-  return node.lowZeros == width ? Term::of(width, 0) : Term{0, known->second, width};
+  return node.lowZeros == width ? Term::of(width, 0) : Term{0, index, width};
 }
 
 ConstantRange Terms::range(Term term) const {
@@ -148,6 +154,9 @@ Term Terms::subtract(Term a, Term b) {
 }
 
 Term Terms::symbolicBinary(Op op, Term a, Term b) {
+  if (const Node& choice = node(a); b.isConstant() && op != Op::Add && isChoiceOfConstants(choice))
+    return select(choice.operands[0], binary(op, choice.operands[1].plus(a.offset), b),
+                  binary(op, choice.operands[2].plus(a.offset), b));
   if (op >= Op::Eq) return compare(op, a, b);
   if (a.width == 1 && op == Op::And) return both(a, b);
   if (a.width == 1 && op == Op::Or) return either(a, b);
@@ -181,6 +190,12 @@ Term Terms::withConstant(Op op, Term a, uint64_t b) {
       break;
     case Op::URem:
       if (powerOfTwo) return withConstant(Op::And, a, b - 1);
+      if (const Node& product = node(a);
+          b != 0 && product.op == Op::Mul && product.operands[1].isConstant() && product.operands[1].offset % b == 0 &&
+          a.signedOffset() >= 0 && !wraps(a, false) &&
+          range(product.operands[0]).unsignedMulMayOverflow(range(product.operands[1])) ==
+              ConstantRange::OverflowResult::NeverOverflows)
+        return Term::of(width, a.offset % b);
       break;
     case Op::LShr:
       if (b == 0) return a;
@@ -230,6 +245,9 @@ Term Terms::resize(Term a, unsigned width, bool isSigned) {
   if (a.width == width) return a;
   const Op op = width < a.width ? Op::Trunc : isSigned ? Op::SExt : Op::ZExt;
   if (a.isConstant()) return fold(op, width, a, {}, {});
+  if (const Node& choice = node(a); isChoiceOfConstants(choice))
+    return select(choice.operands[0], resize(choice.operands[1].plus(a.offset), width, isSigned),
+                  resize(choice.operands[2].plus(a.offset), width, isSigned));
   if (op == Op::Trunc) {
     const Node& source = node(a);
     const bool undoes = (source.op == Op::ZExt || source.op == Op::SExt) && source.operands[0].width == width;

@@ -56,6 +56,12 @@ enum class Op : uint8_t {
   Select
 };
 
+/// Spreads every bit of `x` over all the others, the same way in every run.
+inline uint64_t scramble(uint64_t x) {
+  for (const uint64_t odd : {0xbf58476d1ce4e5b9ULL, 0x94d049bb133111ebULL}) x = ((x ^ x >> 31) + 1) * odd;
+  return x ^ x >> 31;
+}
+
 /// The meaning of each operation on constants, which is SMT-LIB's.
 Term fold(Op op, unsigned width, Term a, Term b, Term c);
 
@@ -107,19 +113,18 @@ class Terms {
   /// `value` without the choices that `guard` settles.
   Term given(Term guard, Term value) const;
 
+  /// Narrows ranges by a condition that always holds, for the sake of terms that are built later.
+  void learn(Term fact);
+
   const Node& node(Term term) const { return nodes_[term.node]; }
   llvm::ConstantRange range(Term term) const;
   unsigned lowZeros(Term term) const;
-  size_t size() const { return nodes_.size(); }
+  /// Grows with the time spent here, in about the unit of a simulated instruction.
+  uint64_t work() const { return 12 * nodes_.size() + lookups_ + steps_ / 2; }
 
  private:
-  struct KeyInfo {
-    static Key getEmptyKey() { return {.width = 0}; }
-    static Key getTombstoneKey() { return {.width = ~0U}; }
-    static unsigned getHashValue(const Key& key);
-    static bool isEqual(const Key& a, const Key& b) { return a == b; }
-  };
-
+  /// The node with this key, or 0 where it is to be entered.
+  uint32_t& find(const Key& key);
   Term make(Op op, unsigned width, Term a, Term b = {}, Term c = {});
   Term symbolicBinary(Op op, Term a, Term b);
   Term withConstant(Op op, Term a, uint64_t b);
@@ -132,7 +137,11 @@ class Terms {
   bool wraps(Term term, bool isSigned) const;
 
   std::deque<Node> nodes_;
-  llvm::DenseMap<Key, uint32_t, KeyInfo> known_;
+  llvm::DenseMap<uint32_t, uint32_t> known_;  ///< By hash, which keeps the table small.
+  /// Every thread asks the same few questions. Each entry holds two conditions, and the answer in its lowest bit.
+  mutable std::array<uint64_t, 1024> implications_{};
+  uint64_t lookups_ = 0;
+  mutable uint64_t steps_ = 0;
 };
 
 }  // namespace warpsafe

@@ -32,6 +32,7 @@ KernelModel::KernelModel(const Instance& instance, const Flow& flow)
     facts.push_back(terms.binary(Op::ULt, blockIndex[axis], size));
   }
   std::erase(facts, Term::truth(true));
+  for (const Term fact : facts) terms.learn(fact);
 }
 
 void KernelModel::evaluateHost() {
@@ -59,6 +60,23 @@ void KernelModel::evaluateHost() {
     if (!hostValue(size)) hostValues_[size] = terms.symbol(semantics.widthOf(size->getType()), 1);
 }
 
+/// For `n - 1` and the like: that the parameter is not so extreme that the sum, which is signed, overflows.
+std::optional<Term> KernelModel::avoidsOverflow(const llvm::Instruction& instruction) {
+  constexpr int64_t kSmall = 1 << 12;
+  const bool isSum =
+      instruction.getOpcode() == llvm::Instruction::Add || instruction.getOpcode() == llvm::Instruction::Sub;
+  const auto* amount =
+      isSum && instruction.hasNoSignedWrap() ? llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(1)) : nullptr;
+  if (!amount || !llvm::isa<llvm::Argument>(instruction.getOperand(0)) || amount->getBitWidth() != 32 ||
+      std::abs(amount->getSExtValue()) > kSmall)
+    return std::nullopt;
+  const int64_t added =
+      instruction.getOpcode() == llvm::Instruction::Add ? amount->getSExtValue() : -amount->getSExtValue();
+  const Term input = *hostValue(instruction.getOperand(0));
+  return added > 0 ? terms.binary(Op::SLt, input, INT32_MAX - added + 1)
+                   : !terms.binary(Op::SLt, input, INT32_MIN - added);
+}
+
 void KernelModel::scanBlocks() {
   unsigned count = 0;
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> atEnd;
@@ -70,6 +88,8 @@ void KernelModel::scanBlocks() {
     for (const llvm::Instruction& instruction : *block) {
       const std::optional<SyncOp> op = syncOpOf(instruction);
       if (op && op->kind != SyncKind::ActiveMask) syncOps.push_back(*op);
+      if (const std::optional<Term> fact = avoidsOverflow(instruction); fact && !llvm::is_contained(facts, *fact))
+        facts.push_back(*fact);
       if (llvm::isa<llvm::LoadInst>(instruction)) versions_[&instruction] = version;
       if (op ? op->ordersMemory()
              : instruction.mayWriteToMemory() && !isPure(instruction) && !llvm::isa<llvm::AssumeInst>(instruction))
@@ -100,6 +120,21 @@ Model KernelModel::modest(Solver& solver, llvm::ArrayRef<Term> goals, std::vecto
   known.push_back(terms.binary(Op::ULt, blockIndex[0], kModest));
   Answer answer = solver.check(terms, goals, known);
   return answer.isPossible() ? std::move(answer.model) : std::move(model);
+}
+
+void KernelModel::makeExact(Model& inputs) {
+  for (const llvm::Instruction& instruction : instance.body->getEntryBlock()) {
+    const std::optional<Term> result = hostValue(&instruction);
+    if (!result || terms.node(*result).op != Op::Apply || result->offset != 0) continue;
+    llvm::SmallVector<Term, 4> operands;
+    for (const llvm::Value* operand : operandsOf(instruction)) {
+      const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      const Term term = constant ? semantics.constant(constant) : *hostValue(operand);
+      operands.push_back(Term::of(term.width, evaluate(terms, term, inputs)));
+    }
+    if (const Term exact = semantics.evaluate(instruction, operands); exact.isConstant())
+      inputs[result->node] = exact.offset;
+  }
 }
 
 // A volatile shared slot that changed between two threads' loads would be a race, which is another rule's to find.

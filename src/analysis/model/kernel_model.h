@@ -25,6 +25,8 @@ class KernelModel {
   Term threadCount();
   /// Like `model`, which satisfies `goals` and `known`, but with small inputs that are not negative if there are such.
   Model modest(Solver& solver, llvm::ArrayRef<Term> goals, std::vector<Term> known, Model model);
+  /// Replaces the solver's guesses at what it cannot model, such as `ceil(n / 256.0)`, with what the host computes.
+  void makeExact(Model& inputs);
   /// Loads with the same number have no store, barrier or loop header between them, so they see the same memory.
   unsigned memoryVersion(const llvm::Instruction& load) const { return versions_.at(&load); }
   /// Whether what a load gives, at one address and one time, is the same for every thread.
@@ -42,6 +44,7 @@ class KernelModel {
  private:
   void evaluateHost();
   void scanBlocks();
+  std::optional<Term> avoidsOverflow(const llvm::Instruction& instruction);
 
   llvm::DenseMap<const llvm::Value*, Term> hostValues_;
   llvm::DenseMap<const llvm::Instruction*, unsigned> versions_;

@@ -15,6 +15,10 @@ using UpdateChain = llvm::SmallVector<const llvm::Use*, 2>;
 
 std::optional<UpdateChain> additiveUpdate(const llvm::PHINode& phi, const llvm::Loop& loop);
 
+/// Whether the loop ends only by a test at its top that a counter has passed a bound, so that it reaches every
+/// iteration whose test it would pass.
+bool runsToBound(const llvm::Loop& loop, const Flow& flow);
+
 /// How much the chain adds.
 Term stepOf(const UpdateChain& chain, Semantics& semantics, llvm::function_ref<Term(const llvm::Value*)> valueOf);
 

@@ -115,6 +115,10 @@ Term Semantics::evaluate(const llvm::User& operation, llvm::ArrayRef<Term> opera
     if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&operation))
       if (const std::optional<Term> result = intrinsic(call->getIntrinsicID(), operands)) return *result;
   }
+  // A host guard on a real parameter must steer the search for inputs. For data, exactness would only cost time.
+  if (opcode == Instruction::FCmp && (first->isFloatTy() || first->isDoubleTy()) &&
+      llvm::isa<llvm::Argument>(operation.getOperand(0)))
+    return compareReals(llvm::cast<llvm::FCmpInst>(operation), operands[0], operands[1]);
   if (const std::optional<Term> result = member(operation, operands)) return *result;
   return uninterpreted(operation, operands);
 }
@@ -125,6 +129,23 @@ Term Semantics::compare(llvm::CmpInst::Predicate predicate, Term a, Term b) {
   if (ICmpInst::isGT(predicate) || ICmpInst::isLE(predicate)) std::swap(a, b);
   return terms_.binary(ICmpInst::isSigned(predicate) ? Op::SLt : Op::ULt, a, b)
       .plus(ICmpInst::isNonStrictPredicate(predicate));
+}
+
+Term Semantics::compareReals(const llvm::FCmpInst& comparison, Term a, Term b) {
+  const uint64_t infinity =
+      llvm::APFloat::getInf(comparison.getOperand(0)->getType()->getFltSemantics()).bitcastToAPInt().getZExtValue();
+  const auto magnitude = [&](Term x) {
+    return terms_.binary(Op::And, x, llvm::maskTrailingOnes<uint64_t>(x.width - 1));
+  };
+  const auto ordinal = [&](Term x) {
+    return terms_.select(terms_.binary(Op::SLt, x, 0), terms_.binary(Op::Mul, magnitude(x), ~0ULL), x);
+  };
+  const auto isNan = [&](Term x) { return !terms_.binary(Op::ULt, magnitude(x), infinity + 1); };
+  // A predicate's bits say whether it holds for equal, greater, less and unordered operands.
+  const auto holds = [&](unsigned bit) { return Term::truth(comparison.getPredicate() >> bit & 1); };
+  const Term unequal = terms_.select(terms_.binary(Op::SLt, ordinal(a), ordinal(b)), holds(2), holds(1));
+  return terms_.select(terms_.either(isNan(a), isNan(b)), holds(3),
+                       terms_.select(terms_.equal(ordinal(a), ordinal(b)), holds(0), unequal));
 }
 
 Term Semantics::address(const llvm::GEPOperator& gep, llvm::ArrayRef<Term> operands) {

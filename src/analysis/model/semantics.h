@@ -38,6 +38,7 @@ class Semantics {
   };
 
   Term compare(llvm::CmpInst::Predicate predicate, Term a, Term b);
+  Term compareReals(const llvm::FCmpInst& comparison, Term a, Term b);
   Term address(const llvm::GEPOperator& gep, llvm::ArrayRef<Term> operands);
   std::optional<Term> intrinsic(llvm::Intrinsic::ID id, llvm::ArrayRef<Term> operands);
   std::optional<Term> member(const llvm::User& operation, llvm::ArrayRef<Term> operands);

@@ -184,6 +184,10 @@ void ThreadPair::constrainVote(const SyncOp& op, unsigned thread) {
   for (unsigned voter = 0; voter < 2; ++voter) {
     Term counts = reaches(block, voter);
     if (op.mask) counts = terms_.both(counts, model_.semantics.hasLane(value(op.mask, thread), lane(voter)));
+    // The hardware may leave out of `__activemask()` any lane but the caller.
+    if (!op.mask && voter != thread)
+      counts = terms_.both(
+          counts, terms_.either(terms_.equal(rank(0), rank(1)), model_.semantics.hasLane(result, lane(voter))));
     if (op.kind == SyncKind::MatchAny)
       counts = terms_.both(counts, terms_.equal(value(op.value, 0), value(op.value, voter == thread ? 0 : 1)));
     state(terms_.either(!counts, terms_.equal(result, value(op.call, voter))));

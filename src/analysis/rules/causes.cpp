@@ -27,7 +27,8 @@ bool haveOneCause(const Narrator& narrator, const Hazard& a, const Hazard& b) {
     return sameLine(a.at, b.at) || (a.fault == b.fault && !isSkip(a) && a.detail == b.detail);
   if (familyOf(a) != familyOf(b)) return false;
   if (familyOf(a) == Family::Unwritten)
-    return a.subject == b.subject || sameLine(a.at, b.at) || (a.exit && a.exit == b.exit);
+    return a.subject == b.subject || sameLine(a.at, b.at) || a.at->getParent() == b.at->getParent() ||
+           (a.exit && a.exit == b.exit);
   // One missing barrier makes every race between the two barriers around it.
   return a.since == b.since || sameLine(a.at, b.at) || sameLine(a.other, b.other) || sameLine(a.at, b.other) ||
          sameLine(a.other, b.at);
@@ -51,8 +52,10 @@ std::vector<std::vector<const Refutation*>> groupByCause(const Narrator& narrato
   }
   // The block's fault comes before the warp's, since its repair mends both.
   for (std::vector<const Refutation*>& cause : causes)
-    std::ranges::sort(cause, {}, [](const Refutation* each) {
-      return std::pair(familyOf(each->hazard) != Family::Barrier && each->hazard.fault != Fault::Race, each);
+    std::ranges::sort(cause, {}, [&](const Refutation* each) {
+      const Hazard& hazard = each->hazard;
+      const unsigned place = hazard.concernsBuffer() ? 0 : narrator.model().flow.position(hazard.at->getParent());
+      return std::tuple(familyOf(hazard) != Family::Barrier && hazard.fault != Fault::Race, place, each);
     });
   return causes;
 }

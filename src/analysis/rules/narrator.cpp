@@ -91,7 +91,7 @@ void Narrator::describeLaunch(Finding& finding, const Refutation& refutation) co
                           show(*parameter.getType(), model_.semantics.constant(llvm::cast<llvm::Constant>(argument))));
   for (const llvm::Argument& input : model_.instance.body->args()) {
     const bool isShown = input.getName().starts_with("gridDim.") || input.getName().starts_with("blockDim.");
-    if (!input.use_empty() && !input.getType()->isPointerTy() && !isShown)
+    if (input.hasName() && !input.use_empty() && !input.getType()->isPointerTy() && !isShown)
       arguments.push_back("`" + input.getName().str() +
                           "` = " + show(*input.getType(), valueOf(*model_.hostValue(&input))));
   }

@@ -1,17 +1,55 @@
 #include "analysis/search/block_proof.h"
 
+#include "analysis/logic/families.h"
+#include "analysis/model/dependence.h"
 #include "analysis/search/shapes.h"
+#include "kernel/memory_op.h"
 
 namespace warpsafe {
 
+namespace {
+
+/// That the sizes which shared offsets are sums and products of are small, as they are if accesses stay in their
+/// buffers.
+std::vector<Term> sizesInOffsets(KernelModel& model) {
+  llvm::SmallVector<const llvm::Value*> pointers;
+  for (const llvm::BasicBlock* block : model.flow.blocks())
+    for (const llvm::Instruction& instruction : *block)
+      for (const MemoryOp& op : memoryOpsOf(instruction))
+        if (model.objects.onlyPointsTo(op.pointer, Objects::Space::Shared)) pointers.push_back(op.pointer);
+  const auto onlyGrows = [&](const llvm::Instruction& each) {
+    using llvm::Instruction;
+    return llvm::is_contained<unsigned>(
+        {Instruction::GetElementPtr, Instruction::Add, Instruction::Mul, Instruction::SExt, Instruction::ZExt},
+        each.getOpcode());
+  };
+  std::vector<Term> facts;
+  for (const llvm::Value* part : dependenciesOf(pointers, onlyGrows)) {
+    const std::optional<Term> size = part->getType()->isIntegerTy() ? model.hostValue(part) : std::nullopt;
+    if (size && size->width >= 32)
+      facts.push_back(model.terms.binary(Op::ULt, size->plus(Objects::kMaxSharedBytes), 2 * Objects::kMaxSharedBytes));
+  }
+  return facts;
+}
+
+}  // namespace
+
 BlockProof::BlockProof(KernelModel& model, Solver& solver, Simulator& simulator, llvm::ArrayRef<Shape> shapes)
     : model_(model), solver_(solver) {
-  constexpr uint64_t kBudget = 12'000'000;
+  constexpr uint64_t kBudget = 10'000'000;
   if (shapes.empty()) failure_ = "the block's shape is not known; `--block` gives it";
   uint64_t spent = 0;
   for (const Shape& shape : shapes) {
-    const Outcome outcome = simulator.run({.shape = shape, .budget = kBudget - std::min(spent, kBudget)});
-    spent += outcome.work;
+    const auto run = [&](bool unrollsReads) {
+      const uint64_t left = kBudget - std::min(spent, kBudget);
+      Outcome outcome =
+          simulator.run({.shape = shape, .unrollsReads = unrollsReads, .budget = unrollsReads ? left / 2 : left});
+      spent += outcome.work;
+      return outcome;
+    };
+    Outcome outcome = run(false);
+    if (!outcome.isClear() && outcome.couldUnroll && outcome.hazards.empty())
+      if (Outcome unrolled = run(true); unrolled.isClear()) outcome = std::move(unrolled);
     if (outcome.invalid) continue;
     absorb(shape, outcome);
     if (!failure_.empty()) return;
@@ -21,7 +59,7 @@ BlockProof::BlockProof(KernelModel& model, Solver& solver, Simulator& simulator,
 void BlockProof::absorb(const Shape& shape, const Outcome& outcome) {
   failure_ = outcome.abandoned;
   doubts_.insert_range(outcome.doubts);
-  if (!troubledShape_ && !(outcome.risks.empty() && outcome.doubts.empty())) troubledShape_ = shape;
+  if (!troubledShape_ && !outcome.isClear()) troubledShape_ = shape;
   for (const Hazard& hazard : outcome.hazards) {
     if (hazard.fault == Fault::SameValue) notes_.push_back(hazard);
     // Once threads have failed to meet, the rest of the run shows nothing.
@@ -29,20 +67,30 @@ void BlockProof::absorb(const Shape& shape, const Outcome& outcome) {
       failure_ = "an earlier call may not be made by all its threads";
   }
   for (const auto& [subject, conditions] : outcome.risks) {
-    Risk risk{Term::truth(false), model_.facts};
+    Risk risk{conditions, model_.facts};
+    if (!llvm::isa<llvm::Instruction>(subject)) llvm::append_range(risk.facts, sizesInOffsets(model_));
     llvm::append_range(risk.facts, outcome.facts);
     risk.facts.push_back(hasShape(model_, shape));
-    for (const Term condition : conditions) risk.when = model_.terms.either(risk.when, condition);
     risks_[subject].push_back(std::move(risk));
   }
 }
 
 Answer BlockProof::weigh(Subject subject) {
   if (!obstacle(subject).empty()) return {};
+  // Several small questions are easier than one large one, and their answers serve again.
+  constexpr size_t kMaxQuestions = 40;
+  Terms& terms = model_.terms;
   for (const Risk& risk : risks_.lookup(subject)) {
-    Answer answer = solver_.check(model_.terms, risk.when, risk.facts);
-    if (answer.isPossible()) answer.model = model_.modest(solver_, risk.when, risk.facts, std::move(answer.model));
-    if (!answer.isImpossible()) return answer;
+    const std::vector<Term> members = condense(terms, risk.conditions);
+    const size_t batch = llvm::divideCeil(members.size(), kMaxQuestions);
+    for (size_t first = 0; first < members.size(); first += batch) {
+      Term when = Term::truth(false);
+      for (const Term member : llvm::ArrayRef(members).drop_front(first).take_front(batch))
+        when = terms.either(when, member);
+      Answer answer = solver_.check(terms, when, risk.facts);
+      if (answer.isPossible()) answer.model = model_.modest(solver_, when, risk.facts, std::move(answer.model));
+      if (!answer.isImpossible()) return answer;
+    }
   }
   return {Answer::Impossible};
 }

@@ -24,7 +24,7 @@ class BlockProof {
 
  private:
   struct Risk {
-    Term when;
+    std::vector<Term> conditions;
     std::vector<Term> facts;
   };
 

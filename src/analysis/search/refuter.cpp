@@ -10,7 +10,7 @@ namespace {
 
 using Style = InputData::Style;
 
-constexpr uint64_t kBudget = 12'000'000;
+constexpr uint64_t kBudget = 6'000'000;
 
 bool isRace(const Hazard& hazard) { return hazard.fault == Fault::Race || hazard.fault == Fault::WarpRace; }
 
@@ -22,7 +22,8 @@ void Refuter::follow(const Lead& lead) {
   // The values that the solver chose for loads can also stand in the way, as where one load runs many times.
   Lead sizesOnly;
   sizesOnly.model = lead.model;
-  if (refutations_.size() == known) attempt(trials_.fromLead(sizesOnly, Style::Telling));
+  for (const Style style : {Style::Telling, Style::Flags})
+    if (refutations_.size() == known) attempt(trials_.fromLead(sizesOnly, style));
 }
 
 void Refuter::explore(std::optional<Shape> shape, llvm::function_ref<bool()> isDone) {
@@ -49,12 +50,15 @@ void Refuter::attempt(const std::optional<Scenario>& scenario) {
   if (!scenario || spent_ >= kBudget) return;
   const Outcome outcome = simulator_.run(*scenario);
   spent_ += outcome.work;
-  if (outcome.invalid) return;
+  // A shape that overruns the kernel's buffers is not one that it was written for.
+  if (outcome.invalid || (outcome.overruns && !model_.instance.constantBlock())) return;
   doubts_.insert_range(outcome.doubts);
   // A later trial adds nothing to a subject that is refuted already.
   std::vector<Refutation> found;
   for (const Hazard& hazard : outcome.hazards)
-    if (hazard.at && hazard.fault != Fault::SameValue && !hasRefuted(hazard.subject) && counts(hazard, outcome))
+    if (hazard.at && hazard.fault != Fault::SameValue &&
+        hazard.concernsBuffer() != simulator_.focus().buffers.empty() && !hasRefuted(hazard.subject) &&
+        counts(hazard, outcome))
       found.push_back({hazard, *scenario});
   llvm::append_range(refutations_, found);
 }
@@ -63,7 +67,13 @@ void Refuter::attempt(const std::optional<Scenario>& scenario) {
 bool Refuter::hasLoadedIndex(const llvm::Instruction& access) const {
   return llvm::any_of(memoryOpsOf(access), [&](const MemoryOp& op) {
     if (!model_.objects.mayPointTo(op.pointer, Objects::Space::Shared)) return false;
-    return llvm::any_of(dependenciesOf(op.pointer), [&](const llvm::Value* part) {
+    // A search's result comes from the data that it compares, too.
+    ValueSet parts = dependenciesOf(op.pointer);
+    for (size_t index = 0; index < parts.size(); ++index)
+      if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(parts[index]))
+        for (const llvm::BasicBlock* branch : uniformity_.splitsMergedAt(phi->getParent()))
+          if (!parts.contains(conditionOf(branch))) parts.set_union(dependenciesOf(conditionOf(branch)));
+    return llvm::any_of(parts, [&](const llvm::Value* part) {
       const auto* instruction = llvm::dyn_cast<llvm::Instruction>(part);
       const auto reads = instruction ? memoryOpsOf(*instruction) : llvm::SmallVector<MemoryOp, 2>();
       return !reads.empty() && !uniformity_.isUniform(part) &&
@@ -173,7 +183,13 @@ Precondition Refuter::nameCulprit(const Refutation& refutation, const Scenario& 
     const Term symbol = *model_.hostValue(size);
     const uint64_t value = evaluate(model_.terms, symbol, faulty.trial->inputs);
     const auto escapesWith = [&](uint64_t other) {
-      return other != value && escapes(refutation.hazard, trials_.vary(faulty, {{symbol.node, other}}));
+      Model changes{{symbol.node, other}};
+      for (unsigned axis = 0; axis < 3; ++axis)  // The last block stays the last.
+        if (evaluate(model_.terms, model_.terms.equal(model_.blockIndex[axis].plus(1), model_.gridSize(axis)),
+                     faulty.trial->inputs))
+          changes[model_.blockIndex[axis].node] = UINT32_MAX;
+      changes.erase(0);
+      return other != value && escapes(refutation.hazard, trials_.vary(faulty, changes));
     };
     if (shapeInputs.contains(size) || !escapesWith(evaluate(model_.terms, symbol, harmless.trial->inputs))) continue;
     const std::string subject = "when `" + size->getName().str() + "` is ";

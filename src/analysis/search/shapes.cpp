@@ -16,10 +16,11 @@ Shape shapeUnder(const KernelModel& model, const Model& inputs) {
 }
 
 std::vector<Shape> possibleShapes(KernelModel& model, Solver& solver) {
-  constexpr size_t kMaxShapes = 40;
+  const auto isOpen = [&](unsigned axis) { return !model.blockSize(axis).isConstant(); };
+  const size_t most = llvm::count_if(llvm::seq(3), isOpen) > 1 ? 12 : 40;
   if (const std::optional<Shape> shape = model.instance.constantBlock()) return {*shape};
   std::vector<Shape> shapes;
-  for (Term isNew = Term::truth(true); shapes.size() <= kMaxShapes;) {
+  for (Term isNew = Term::truth(true); shapes.size() <= most;) {
     const Answer answer = solver.check(model.terms, isNew, model.facts);
     if (answer.kind == Answer::Unknown) break;
     if (answer.isImpossible()) {

@@ -56,24 +56,27 @@ std::optional<Scenario> Trials::vary(Scenario scenario, const Model& changes) {
 }
 
 std::optional<Scenario> Trials::complete(Model inputs, InputData data) {
-  constexpr uint64_t kBudget = 4'000'000;
+  constexpr uint64_t kBudget = 2'500'000;
   const auto valueOf = [&](Term term) { return evaluate(model_.terms, term, inputs); };
-  for (unsigned axis = 0; axis < 3; ++axis)
-    if (const Term index = model_.blockIndex[axis]; !index.isConstant())
-      inputs[index.node] = std::min(valueOf(index), valueOf(model_.gridSize(axis)) - 1);
   data.telling = comparedConstants_;
   for (const llvm::Argument& input : model_.instance.body->args()) {
     const Term symbol = *model_.hostValue(&input);
-    // The solver knows of a pointer only whether it is null, and of a real nothing.
-    if (input.getType()->isFloatingPointTy() || (input.getType()->isPointerTy() && valueOf(symbol) != 0))
-      inputs.erase(symbol.node);
+    // Of the solver's pointer, all that counts is whether it is null.
+    if (input.getType()->isPointerTy() && valueOf(symbol) != 0) inputs.erase(symbol.node);
     if (input.getType()->isIntegerTy(8) && valueOf(symbol) > 1) inputs[symbol.node] = 1;
     if (llvm::is_contained(sizes_, &input)) data.telling.push_back(valueOf(symbol));
   }
+  model_.makeExact(inputs);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (const Term index = model_.blockIndex[axis]; !index.isConstant())
+      inputs[index.node] = std::min(valueOf(index), valueOf(model_.gridSize(axis)) - 1);
   const Shape shape = shapeUnder(model_, inputs);
-  if (!llvm::all_of(model_.facts, valueOf) || threadsIn(shape) == 0 || threadsIn(shape) > kMaxThreads)
+  const Formula facts(model_.terms, model_.facts);
+  const Formula::Values values = facts.start(inputs);
+  if (llvm::any_of(facts.roots(), [&](Term fact) { return Formula::valueOf(fact, values).isFalse(); }) ||
+      threadsIn(shape) == 0 || threadsIn(shape) > kMaxThreads)
     return std::nullopt;
-  return Scenario{shape, Scenario::Trial{std::move(inputs), std::move(data)}, kBudget};
+  return Scenario{shape, Scenario::Trial{std::move(inputs), std::move(data)}, /*unrollsReads=*/true, kBudget};
 }
 
 }  // namespace warpsafe

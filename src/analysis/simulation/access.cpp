@@ -35,12 +35,9 @@ class Placer {
 
  private:
   void placeIn(unsigned object, SharedAccess access, Term address) {
-    if (!state_.focus.buffers.contains(object)) return;
+    if (!state_.focus.buffers.contains(object) || state_.givenUp.contains(object)) return;
     const Objects::Object& buffer = objects_[object];
-    if (buffer.isDynamic && !dynamicSize_) {
-      const Term size = state_.input(*state_.model.hostValue(state_.model.instance.sharedBytes()));
-      dynamicSize_ = size.isConstant() && size.offset > 0 ? std::min(size.offset, buffer.size) : buffer.size;
-    }
+    if (buffer.isDynamic && !dynamicSize_) dynamicSize_ = state_.dynamicSize().value_or(buffer.size);
     const uint64_t size = buffer.isDynamic ? *dynamicSize_ : buffer.size;
     if (access.size == 0 || access.size > size) return;
     access.object = object;
@@ -54,7 +51,12 @@ class Placer {
       least = range.getUnsignedMin().getZExtValue();
       greatest = std::min(range.getUnsignedMax().getZExtValue(), size - access.size);
     }
-    if (greatest + access.size > size) return;
+    if (greatest + access.size > size) {
+      state_.outcome.overruns |= access.writes;
+      if (access.writes && !access.guard.isTrue() && !state_.isTrial() && !state_.ruledOut && state_.isUnrolling)
+        state_.ruledOut = access.guard;
+      return;
+    }
     access.begin = least;
     access.end = greatest + access.size;
     found_.push_back(access);

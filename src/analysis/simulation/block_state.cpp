@@ -12,7 +12,7 @@ BlockState::BlockState(KernelModel& model, const Scenario& scenario, const Focus
       threads(threadsIn(scenario.shape)),
       followsValues(followsValues),
       exited(threads, Term::truth(false)),
-      termsAtStart_(terms.size()) {}
+      termWork_(terms.work()) {}
 
 Register& BlockState::operator[](const llvm::Value* value) {
   if (Register* known = registers_.lookup(value)) return *known;
@@ -40,6 +40,12 @@ Term BlockState::input(Term symbolic) const {
   return symbolic;
 }
 
+std::optional<uint64_t> BlockState::dynamicSize() const {
+  const Term size = input(*model.hostValue(model.instance.sharedBytes()));
+  return size.isConstant() && size.offset > 0 ? std::optional(std::min(size.offset, Objects::kMaxSharedBytes))
+                                              : std::nullopt;
+}
+
 Term BlockState::anyOf(const Group& group) {
   Term any = Term::truth(false), last = any;
   for (const auto& [thread, guard] : group)
@@ -48,9 +54,8 @@ Term BlockState::anyOf(const Group& group) {
 }
 
 void BlockState::checkBudget() {
-  constexpr uint64_t kCostOfTerm = 8;
-  if (outcome.work + kCostOfTerm * (terms.size() - termsAtStart_) > scenario.budget)
-    outcome.abandoned = "the kernel is too large to follow thread by thread";
+  outcome.work += terms.work() - std::exchange(termWork_, terms.work());
+  if (outcome.work > scenario.budget) outcome.abandoned = "the kernel is too large to follow thread by thread";
 }
 
 Taint BlockState::taint(Hazard hazard) {
@@ -75,16 +80,18 @@ Taint BlockState::merge(const Taint& a, const Taint& b) {
 }
 
 void BlockState::use(const Taint& taint, Term guard, const llvm::Instruction& user, bool certain) {
+  if (!isTrial()) return lose(taint, guard);
+  if (!certain || !terms.both(guard, taint.when).isTrue()) return;
+  Hazard hazard = examples_[taint.example];
+  hazard.other = &user;
+  outcome.add(hazard);
+}
+
+void BlockState::lose(const Taint& taint, Term guard) {
   const Term when = terms.both(guard, taint.when);
-  if (when.isFalse()) return;
-  if (isTrial() && certain && when.isTrue()) {
-    Hazard hazard = examples_[taint.example];
-    hazard.other = &user;
-    outcome.add(hazard);
-  } else if (!isTrial()) {
-    for (const auto [index, subject] : llvm::enumerate(origins_))
-      if (taint.origins >> index & 1) outcome.add({.fault = Fault::Unwritten, .subject = subject, .when = when});
-  }
+  if (when.isFalse() || isTrial()) return;
+  for (const auto [index, subject] : llvm::enumerate(origins_))
+    if (taint.origins >> index & 1) outcome.add({.fault = Fault::Unwritten, .subject = subject, .when = when});
 }
 
 void BlockState::use(const llvm::Value* value, const Group& group, const llvm::Instruction& user, bool certain) {

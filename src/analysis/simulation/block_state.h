@@ -65,6 +65,8 @@ class BlockState {
   /// A host value, under the scenario.
   Term input(Term symbolic) const;
   Term unknown(const llvm::Value* value) { return terms.symbol(model.semantics.widthOf(value->getType())); }
+  /// Of dynamic shared memory, if the launch says.
+  std::optional<uint64_t> dynamicSize() const;
   /// That some thread of the group is there.
   Term anyOf(const Group& group);
 
@@ -73,12 +75,13 @@ class BlockState {
   Taint merge(const Taint& a, const Taint& b);
   /// With `certain` false, the value only goes where it cannot be followed.
   void use(const Taint& taint, Term guard, const llvm::Instruction& user, bool certain = true);
+  void lose(const Taint& taint, Term guard);
   void use(const llvm::Value* value, const Group& group, const llvm::Instruction& user, bool certain = true);
 
   /// Abandons the simulation once it has done too much work.
   void checkBudget();
   bool isTrial() const { return scenario.trial.has_value(); }
-  bool isOver() const { return outcome.invalid || !outcome.abandoned.empty() || wantsValues; }
+  bool isOver() const { return outcome.invalid || !outcome.abandoned.empty() || wantsValues || isSettled; }
 
   KernelModel& model;
   Terms& terms;
@@ -93,12 +96,22 @@ class BlockState {
   uint32_t time = 1;
   /// Counts iterations of any loop.
   uint64_t round = 0;
+  /// The symbols for single threads' iterations of loops that run until a counter passes a bound.
+  llvm::DenseSet<uint32_t> countedIterations;
+  llvm::DenseSet<const llvm::Loop*> countedLoops;
+  /// Whether a loop of unknown length is being run past its first iteration.
+  bool isUnrolling = false;
+  /// A guard under which such a loop has just overrun a buffer. The loop is taken to end before that.
+  std::optional<Term> ruledOut;
+  /// The buffers about which nothing more can be learnt.
+  llvm::SmallDenseSet<unsigned> givenUp;
+  bool isSettled = false;  ///< They are all that is in focus.
   std::vector<Term> exited;
   const llvm::Instruction* lastExit = nullptr;
   Outcome outcome;
 
  private:
-  size_t termsAtStart_;
+  uint64_t termWork_;
   std::deque<Register> storage_;
   llvm::DenseMap<const llvm::Value*, Register*> registers_;
   llvm::SmallVector<Subject> origins_;

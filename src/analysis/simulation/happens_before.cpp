@@ -30,6 +30,17 @@ Term HappensBefore::unordered(Term when, unsigned first, uint32_t from, unsigned
   return !when.isFalse() && anyBetween && orderedThroughOthers(first, from, second, to) ? Term::truth(false) : when;
 }
 
+bool HappensBefore::warpMet(unsigned thread, Term guard, uint32_t from, uint32_t to) const {
+  const ThreadSet warp = ThreadSet(UINT32_MAX) << thread / kWarpSize * kWarpSize;
+  return llvm::any_of(byWarp_[thread / kWarpSize], [&](uint32_t index) {
+    const Meeting& meeting = meetings_[index];
+    return meeting.since >= from && meeting.time < to && (meeting.from & warp) == warp &&
+           llvm::any_of(
+               meeting.to,
+               [&](const Active& each) { return each.thread == thread && state_.terms.implies(guard, each.guard); });
+  });
+}
+
 bool HappensBefore::orderedThroughOthers(unsigned first, uint32_t from, unsigned second, uint32_t to) {
   llvm::SmallVector<std::pair<unsigned, uint32_t>, kWarpSize> informed{{first, from}};  // who, and since when
   ThreadSet known;

@@ -17,6 +17,8 @@ class HappensBefore {
   void meet(const ThreadSet& from, uint32_t since, Group to);
   /// Narrows `when` to the inputs on which nothing orders what `first` did at `from` before what `second` did at `to`.
   Term unordered(Term when, unsigned first, uint32_t from, unsigned second, uint32_t to);
+  /// Whether, given `guard`, the thread's whole warp met between the two times.
+  bool warpMet(unsigned thread, Term guard, uint32_t from, uint32_t to) const;
   void clear();
 
  private:

@@ -5,17 +5,10 @@
 
 #include <cmath>
 
+#include "analysis/logic/term.h"
 #include "analysis/model/objects.h"
 
 namespace warpsafe {
-namespace {
-
-uint64_t scramble(uint64_t x) {
-  for (int round = 0; round < 2; ++round) x = llvm::densemap::detail::mix(x + 0x9e3779b97f4a7c15ULL);
-  return x;
-}
-
-}  // namespace
 
 uint64_t InputData::valueAt(uint64_t address, const llvm::Instruction& reader, unsigned thread) const {
   const auto& values = chosen[thread != chosenThread];

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/PatternMatch.h>
 
+#include <numeric>
+
 #include "analysis/model/recurrence.h"
 
 namespace warpsafe {
@@ -10,16 +12,19 @@ namespace {
 using llvm::Instruction;
 using llvm::Loop;
 
-/// The small power of two by which an instruction takes the remainder, or 0.
+constexpr uint64_t kLongestPeriod = 6;
+
+/// The small number by which an instruction takes the remainder, or 0.
 unsigned modulusOf(const llvm::Value& instruction) {
   using namespace llvm::PatternMatch;
-  constexpr uint64_t kLongestPeriod = 4;
   uint64_t amount = 0;
   if (match(&instruction, m_And(m_Value(), m_ConstantInt(amount))))
     ++amount;
   else if (!match(&instruction, m_IRem(m_Value(), m_ConstantInt(amount))))
     return 0;
-  return amount <= kLongestPeriod && std::has_single_bit(amount) ? amount : 0;
+  return amount <= kLongestPeriod && (std::has_single_bit(amount) || !match(&instruction, m_And(m_Value(), m_Value())))
+             ? amount
+             : 0;
 }
 
 /// As in `front ^= 1`, `front = 1 - front` and swapped pointers.
@@ -34,18 +39,28 @@ bool alternates(const llvm::PHINode& phi, const Loop& loop) {
 }  // namespace
 
 LoopSummaries::LoopSummaries(BlockState& state, Memory& memory, const Uniformity& uniformity)
-    : state_(state), memory_(memory), uniformity_(uniformity) {
-  findIndexingPhis();
-}
+    : state_(state),
+      memory_(memory),
+      uniformity_(uniformity),
+      moduli_(findIndices(true)),
+      writeModuli_(findIndices(false)),
+      hasNamedBarrier_(llvm::any_of(state.model.syncOps, [](const SyncOp& op) { return op.count != nullptr; })) {}
 
-void LoopSummaries::findIndexingPhis() {
+LoopSummaries::Moduli LoopSummaries::findIndices(bool ofReads) const {
+  Moduli moduli;
+  const KernelModel& model = state_.model;
+  const auto hasKnownSize = [&](const llvm::Value* pointer) {
+    return llvm::none_of(model.objects.targets(pointer),
+                         [&](unsigned object) { return model.objects[object].isDynamic && !state_.dynamicSize(); });
+  };
   std::vector<std::pair<const llvm::Value*, unsigned>> todo;
   for (const llvm::BasicBlock* block : state_.model.flow.blocks()) {
     for (const Instruction* step : state_.slice.steps(block)) {
       if (const std::optional<SyncOp> op = syncOpOf(*step))
         todo.insert(todo.end(), {{op->lane, 0}, {op->mask, 0}, {op->id, 0}});
       for (const MemoryOp& op : memoryOpsOf(*step))
-        if (state_.slice.watches(op.pointer) || state_.model.objects.mayPointTo(op.pointer, Objects::Space::Local))
+        if ((state_.slice.watches(op.pointer) && (ofReads || (!op.reads && hasKnownSize(op.pointer)))) ||
+            state_.model.objects.mayPointTo(op.pointer, Objects::Space::Local))
           todo.emplace_back(op.pointer, 0);
     }
   }
@@ -54,7 +69,7 @@ void LoopSummaries::findIndexingPhis() {
     todo.pop_back();
     const auto* instruction = llvm::dyn_cast_or_null<Instruction>(value);
     if (!instruction) continue;
-    const auto [known, fresh] = moduli_.try_emplace(value, modulus);
+    const auto [known, fresh] = moduli.try_emplace(value, modulus);
     if (!fresh && (known->second == 0 || (modulus != 0 && modulus <= known->second))) continue;
     known->second = modulus;
     if (instruction->mayReadFromMemory()) continue;
@@ -65,9 +80,10 @@ void LoopSummaries::findIndexingPhis() {
     for (const llvm::Value* operand : operandsOf(*instruction))
       todo.emplace_back(operand, own ? own : keepsPeriod ? modulus : 0);
   }
+  return moduli;
 }
 
-const LoopSummaries::Traits& LoopSummaries::traitsOf(const Loop* loop) {
+LoopSummaries::Traits& LoopSummaries::traitsOf(const Loop* loop) {
   const auto [known, fresh] = traits_.try_emplace(loop);
   Traits& traits = known->second;
   if (!fresh) return traits;
@@ -77,7 +93,8 @@ const LoopSummaries::Traits& LoopSummaries::traitsOf(const Loop* loop) {
     const unsigned own = modulusOf(*phi.getIncomingValueForBlock(loop->getLoopLatch()));
     const unsigned period = alternates(phi, *loop) ? 2 : own ? own : modulus->second;
     traits.indexes |= period == 0;
-    traits.period = std::max(traits.period, period);
+    traits.indexesWrites |= period == 0 && writeModuli_.lookup_or(&phi, 1) == 0;
+    traits.period = std::lcm(traits.period, std::max(period, 1U));
   }
   const Objects& objects = state_.model.objects;
   for (const llvm::BasicBlock* block : loop->blocks()) {
@@ -100,19 +117,33 @@ const LoopSummaries::Traits& LoopSummaries::traitsOf(const Loop* loop) {
   return traits;
 }
 
-void LoopSummaries::enter(const Loop* loop) { progress_[loop] = {}; }
+void LoopSummaries::enter(const Loop* loop) { progress_[loop] = {.workAtStart = state_.outcome.work}; }
 
 bool LoopSummaries::anyInProgress() const {
   return llvm::any_of(progress_, [](const auto& each) { return each.second.round != 0; });
 }
 
+bool LoopSummaries::isUnrolling(const Loop* loop) {
+  while (loop && !progress_[loop].symbolic) loop = loop->getParentLoop();
+  return loop != nullptr;
+}
+
+bool LoopSummaries::repeats(const Carried& carried, const Group& group) {
+  const Register& now = state_[carried.phi];
+  return llvm::all_of(group, [&](const Active& active) {
+    return state_.terms.given(active.guard, now[active.thread]) == carried.start[active.thread];
+  });
+}
+
 bool LoopSummaries::wantsSummary(const Traits& traits, const Progress& progress, const Group& group) {
-  constexpr unsigned kPlainIterations = 8, kUnknownIterations = 66;
+  constexpr unsigned kHeavyLoop = 150'000, kPlainIterations = 8, kUnknownIterations = 66;
   // Named barriers make some threads wait in one loop for those in another, which no summary of one can show.
-  const bool mayWait = llvm::any_of(state_.model.syncOps, [](const SyncOp& op) { return op.count != nullptr; });
   if (!progress.symbolic)
-    return !state_.isTrial() && !traits.indexes && !mayWait && progress.visits >= kPlainIterations;
-  if (!traits.indexes || progress.visits >= kUnknownIterations) return true;
+    return !state_.isTrial() && !traits.indexes && !hasNamedBarrier_ &&
+           (progress.visits >= kPlainIterations || state_.outcome.work - progress.workAtStart > kHeavyLoop);
+  if (!(state_.scenario.unrollsReads ? traits.indexes : traits.indexesWrites) || progress.visits >= kUnknownIterations)
+    return true;
+
   // Unrolling gains nothing once the indices themselves are unknown.
   return llvm::none_of(progress.carried, [&](const Carried& each) {
     return moduli_.lookup_or(each.phi, 1) == 0 && state_[each.phi][group[0].thread].isConstant();
@@ -120,7 +151,7 @@ bool LoopSummaries::wantsSummary(const Traits& traits, const Progress& progress,
 }
 
 bool LoopSummaries::visit(const Loop* loop, const Group& group) {
-  const Traits& traits = traitsOf(loop);
+  Traits& traits = traitsOf(loop);
   Progress& progress = progress_[loop];
   const unsigned visit = progress.visits++;
   if (visit == 0) {
@@ -132,6 +163,15 @@ bool LoopSummaries::visit(const Loop* loop, const Group& group) {
   progress.symbolic = progress.symbolic || llvm::any_of(group, [&](const Active& each) {
                         return !each.guard.isTrue() && each.guard != progress.guards[each.thread];
                       });
+  // An index that wraps round by a test, as in `if (++stage == 3) stage = 0`, shows its period only by running.
+  const auto isBack = [&](const Carried& each) {
+    return moduli_.lookup_or(each.phi, 1) != 0 || (each.kind == Kind::Repeating && repeats(each, group));
+  };
+  if (traits.indexes && progress.round == 0 && progress.sampledAt == 0 && visit <= kLongestPeriod &&
+      visit % traits.period == 0 && llvm::all_of(progress.carried, isBack)) {
+    traits.indexes = traits.indexesWrites = false;
+    traits.period = visit;
+  }
   if (visit % traits.period != 0 || (progress.round == 0 && !wantsSummary(traits, progress, group))) return true;
   if (progress.round == 0 && progress.sampledAt + traits.period != visit) {
     progress.sampledAt = visit;
@@ -175,11 +215,7 @@ bool LoopSummaries::verify(Progress& progress, const Group& group) {
   for (Carried& each : progress.carried) {
     // An undefined value cannot be followed through iterations that are not run.
     state_.use(each.phi, group, *each.phi, false);
-    const Register& now = state_[each.phi];
-    if (each.kind != Kind::Repeating || llvm::all_of(group, [&](const Active& active) {
-          return state_.terms.given(active.guard, now[active.thread]) == each.start[active.thread];
-        }))
-      continue;
+    if (each.kind != Kind::Repeating || repeats(each, group)) continue;
     each.kind = Kind::Unknown;
     held = false;
   }
@@ -189,6 +225,7 @@ bool LoopSummaries::verify(Progress& progress, const Group& group) {
 void LoopSummaries::generalize(const Loop* loop, const Progress& progress, const Group& group) {
   const Traits& traits = traitsOf(loop);
   Terms& terms = state_.terms;
+  state_.outcome.couldUnroll |= traits.indexes && !traits.indexesWrites;
   memory_.forget(traits.written);
   // Threads that wait for each other go round together. Others each have an iteration of their own.
   const unsigned team = traits.hasBarrier ? kMaxThreads : traits.hasWarpCall ? kWarpSize : 1;
@@ -197,6 +234,10 @@ void LoopSummaries::generalize(const Loop* loop, const Progress& progress, const
   std::vector<Term> iterations(state_.threads / team + 1, common);
   if (!isCommon)
     for (Term& each : iterations) each = terms.boundedSymbol(32, terms.range(common).getUnsignedMax().getZExtValue());
+  if (!isCommon && team == 1 && traits.period == 1 && runsToBound(*loop, state_.model.flow)) {
+    state_.countedLoops.insert(loop);
+    for (const Term each : iterations) state_.countedIterations.insert(each.node);
+  }
   for (const Carried& each : progress.carried) {
     const Term shared = state_.unknown(each.phi);
     for (const Active& active : group) {

@@ -21,6 +21,8 @@ class LoopSummaries {
   /// To be called at the header, once its phis are set. Returns false when the group has nothing new to find.
   bool visit(const llvm::Loop* loop, const Group& group);
   bool anyInProgress() const;
+  /// Whether this loop, or one around it, has gone round on a condition that is not known.
+  bool isUnrolling(const llvm::Loop* loop);
 
  private:
   enum class Kind { Counter, Repeating, Unknown };
@@ -33,13 +35,15 @@ class LoopSummaries {
   /// What does not change from one entry to the next.
   struct Traits {
     bool indexes = false;  ///< Shared addresses or lanes grow with it, so it is best unrolled.
-    unsigned period = 1;   ///< They repeat after so many iterations.
+    bool indexesWrites = false;
+    unsigned period = 1;  ///< They repeat after so many iterations.
     bool hasBarrier = false;
     bool hasWarpCall = false;
     bool touchesShared = false;
     llvm::SmallVector<unsigned> written;
   };
   struct Progress {
+    uint64_t workAtStart = 0;
     unsigned visits = 0;
     unsigned sampledAt = 0;
     unsigned round = 0;  ///< Zero while the iterations are the real first ones.
@@ -48,8 +52,12 @@ class LoopSummaries {
     std::vector<Carried> carried;
   };
 
-  void findIndexingPhis();
-  const Traits& traitsOf(const llvm::Loop* loop);
+  /// For each value that feeds an address or a lane: 0 if it does so as it is, else the modulus on the way.
+  using Moduli = llvm::DenseMap<const llvm::Value*, unsigned>;
+
+  Moduli findIndices(bool ofReads) const;
+  Traits& traitsOf(const llvm::Loop* loop);
+  bool repeats(const Carried& carried, const Group& group);
   bool wantsSummary(const Traits& traits, const Progress& progress, const Group& group);
   void sample(const llvm::Loop* loop, Progress& progress, const Group& group);
   /// Returns whether every supposition held.
@@ -59,8 +67,8 @@ class LoopSummaries {
   BlockState& state_;
   Memory& memory_;
   const Uniformity& uniformity_;
-  /// For each value that feeds a shared address or a lane: 0 if it does so as it is, else the modulus on the way.
-  llvm::DenseMap<const llvm::Value*, unsigned> moduli_;
+  Moduli moduli_, writeModuli_;
+  bool hasNamedBarrier_;
   std::map<const llvm::Loop*, Traits> traits_;
   std::map<const llvm::Loop*, Progress> progress_;
 };

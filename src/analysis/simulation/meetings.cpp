@@ -163,6 +163,17 @@ void Meetings::settleParty(unsigned warp, unsigned caller, bool forced) {
       state_.set(arrivals_[each]->op.call, each, state_.unknown(arrivals_[each]->op.call));
     release(each);
   };
+  if (!mask.isConstant() && own.op.isShuffle() && !state_.isTrial() && !state_.focus.unmet.contains(call)) {
+    Party party{first, UINT32_MAX};
+    const Group present = waitersAt(call, first, first + kWarpSize);
+    for (const Active& active : present) {
+      party.present |= 1U << (active.thread - first);
+      party.lanes[active.thread - first] = &*arrivals_[active.thread];
+    }
+    exchange(state_, party);
+    for (const Active& active : present) release(active.thread);
+    return;
+  }
   if (!mask.isConstant()) {
     if (state_.focus.unmet.contains(call) || state_.focus.unsourced.contains(call))
       state_.outcome.doubt(call, "its mask depends on inputs in a way that was not followed");

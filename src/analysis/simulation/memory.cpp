@@ -31,6 +31,12 @@ uint64_t Memory::keyOf(const Access& access) const {
 
 void Memory::forget(llvm::ArrayRef<unsigned> objects) {
   const Objects& all = state_.model.objects;
+  // What becomes of an undefined value there is no longer followed.
+  std::erase_if(taints_, [&](const auto& piece) {
+    const bool isLost = llvm::is_contained(objects, all.objectAt(piece.first % kThreadStride));
+    if (isLost) state_.lose(piece.second.first, Term::truth(true));
+    return isLost;
+  });
   for (const unsigned object : objects) {
     if (!state_.isTrial() && all[object].space != Space::Local) continue;
     forgotten_.insert(object);
@@ -42,15 +48,22 @@ void Memory::forget(llvm::ArrayRef<unsigned> objects) {
 }
 
 void Memory::execute(const llvm::Instruction& instruction, llvm::ArrayRef<MemoryOp> ops, const Group& group) {
-  constexpr unsigned kCost = 4;
+  constexpr unsigned kCost = 6;
   const MemoryOp& op = ops.back();
   const Register& pointer = state_[op.pointer];
   const bool isBulk = llvm::isa<llvm::MemIntrinsic>(instruction) || op.async;
   if (op.writes && (op.rows || op.length || (!isBulk && (op.size > 8 || llvm::isa<llvm::CallBase>(instruction)))))
     forget(state_.model.objects.targets(op.pointer));
   state_.outcome.work += kCost * group.size();
+  // The thread that a lead chose a value for reads first, since others may share its address.
+  if (const Scenario::Trial* trial = state_.isTrial() ? &*state_.scenario.trial : nullptr;
+      trial && llvm::isa<llvm::LoadInst>(instruction) && op.size <= 8 && trial->data.chosen[0].contains(&instruction))
+    for (const Active& active : group)
+      if (active.thread == trial->data.chosenThread)
+        read({instruction, op.pointer, active, pointer[active.thread]}, op.size);
   for (const Active& active : group) {
     const Access access{instruction, op.pointer, active, state_.terms.given(active.guard, pointer[active.thread])};
+    if (state_.followsValues) passTaint(access, ops.front(), ops.size() > 1);
     if (isBulk) {
       if (!op.length) copy(ops, access);
     } else if (op.stored) {
@@ -62,6 +75,38 @@ void Memory::execute(const llvm::Instruction& instruction, llvm::ArrayRef<Memory
                                state_.terms.resize(value, state_.model.semantics.widthOf(instruction.getType())),
                                state_.threads);
     }
+  }
+}
+
+void Memory::passTaint(const Access& access, const MemoryOp& op, bool isCopy) {
+  const Objects& objects = state_.model.objects;
+  if (!objects.mayPointTo(op.pointer, Space::Local)) return;
+  const auto [thread, guard] = access.active;
+  const Term address = isCopy ? state_[op.pointer][thread] : access.address;
+  const bool isExact =
+      address.isConstant() && !op.length && objects[objects.objectAt(address.offset)].space == Space::Local;
+  const uint64_t own = kLocalBase + thread * kThreadStride, key = own + address.offset;
+  if (op.stored) {
+    Taint taint = state_[op.stored].taint(thread);
+    if (!isExact) return state_.use(taint, guard, access.instruction, false);
+    taint.when = state_.terms.both(taint.when, guard);
+    if (const auto old = taints_.find(key); old != taints_.end()) {
+      auto [kept, size] = old->second;
+      if (size <= op.size) kept.when = state_.terms.both(kept.when, !guard);
+      old->second = {state_.merge(taint, kept), std::max(size, op.size)};
+    } else if (taint) {
+      taints_[key] = {taint, op.size};
+    }
+  } else if (op.reads && (isExact || !state_.isTrial())) {
+    constexpr uint64_t kWidestStore = 64;
+    Taint taint;
+    for (auto piece = taints_.lower_bound(isExact ? key - kWidestStore : own);
+         piece != taints_.end() && piece->first < (isExact ? key + op.size : own + kThreadStride); ++piece)
+      if (!isExact || piece->first + piece->second.second > key) taint = state_.merge(taint, piece->second.first);
+    if (isCopy)
+      return state_.use(taint, guard, access.instruction, objects.onlyPointsTo(access.pointer, Space::Global));
+    Register& result = state_[&access.instruction];
+    result.setTaint(thread, state_.merge(result.taint(thread), taint), state_.threads);
   }
 }
 

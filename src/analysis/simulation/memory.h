@@ -35,9 +35,12 @@ class Memory {
   Term update(const Access& access);
   void copy(llvm::ArrayRef<MemoryOp> ops, Access target);
   bool isPolled(const Access& access);
+  void passTaint(const Access& access, const MemoryOp& op, bool isCopy);
 
   BlockState& state_;
   std::map<uint64_t, Term> pieces_;  ///< Whole bytes each, and none overlaps another.
+  /// The undefined values in local variables, by key, with their sizes.
+  std::map<uint64_t, std::pair<Taint, uint64_t>> taints_;
   llvm::DenseSet<unsigned> forgotten_;
   llvm::DenseMap<std::tuple<const llvm::Instruction*, unsigned, uint64_t>, unsigned> polls_;
 };

@@ -13,7 +13,7 @@ bool Outcome::isHopeless(Subject subject) const {
 }
 
 void Outcome::add(const Hazard& hazard) {
-  constexpr size_t kMaxHazards = 100, kMaxRisks = 4096;
+  constexpr size_t kMaxHazards = 100, kMaxRisks = 20'000;
   if (hazard.when.isFalse()) return;
   const bool isNote = hazard.fault == Fault::SameValue;
   if ((hazard.when.isTrue() || isNote) && hazards.size() < kMaxHazards && !has(hazard.fault, hazard.at, hazard.other))

@@ -73,8 +73,13 @@ struct Outcome {
   std::string abandoned;
   /// The inputs break one of the program's assertions.
   bool invalid = false;
+  /// A loop was summarized that `Scenario::unrollsReads` would have unrolled.
+  bool couldUnroll = false;
+  /// A store to shared memory fell outside its buffer.
+  bool overruns = false;
   uint64_t work = 0;
 
+  bool isClear() const { return risks.empty() && doubts.empty() && abandoned.empty(); }
   void add(const Hazard& hazard);
   void doubt(Subject subject, const std::string& reason) { doubts.insert({subject, reason}); }
   /// Whether no further risk could change what is known of the subject.

@@ -1,6 +1,10 @@
 #include "analysis/simulation/race_detector.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Constants.h>
+
+#include "analysis/model/dependence.h"
+#include "analysis/simulation/sweep.h"
 
 namespace warpsafe {
 namespace {
@@ -9,6 +13,17 @@ std::vector<Term> guardsByThread(const Group& group, unsigned threads) {
   std::vector<Term> guards(threads, Term::truth(false));
   for (const auto& [thread, guard] : group) guards[thread] = guard;
   return guards;
+}
+
+/// A fence orders nothing unless some thread goes by a flag that another sets.
+bool testsAFlag(const KernelModel& model) {
+  return llvm::any_of(dependenciesOf(llvm::map_to_vector(model.flow.blocks(), conditionOf)),
+                      [](const llvm::Value* part) {
+                        const auto* read = llvm::dyn_cast<llvm::Instruction>(part);
+                        return read && read->mayReadFromMemory() &&
+                               (read->isAtomic() || read->isVolatile() ||
+                                (llvm::isa<llvm::CallBase>(read) && !syncOpOf(*read) && !isPure(*read)));
+                      });
 }
 
 }  // namespace
@@ -44,7 +59,8 @@ void RaceDetector::barrier(const llvm::Instruction& call, const Group& group) {
 
 void RaceDetector::observe(const llvm::Instruction& instruction, const Group& group) {
   const Ordering ordering = orderingOf(instruction);
-  fenced_ |= ordering == Ordering::Fence;
+  if (ordering == Ordering::Fence && !testsAFlag_) testsAFlag_ = testsAFlag(state_.model);
+  fenced_ |= ordering == Ordering::Fence && *testsAFlag_;
   usesBarrierObject_ |= ordering == Ordering::BarrierObject;
   if (ordering == Ordering::CommitCopies) updateCopies(group, [](Entry& copy) { ++copy.commits; });
   if (ordering != Ordering::WaitForCopies && ordering != Ordering::WaitForAllCopies) return;
@@ -116,23 +132,86 @@ void RaceDetector::compareExact() {
 }
 
 void RaceDetector::compareSymbolic() {
-  std::vector<const Entry*> all, writes, plain;
-  for (const Entry& entry : log_) {
-    all.push_back(&entry);
-    if (entry.writes) writes.push_back(&entry);
-    if (!entry.atomic) plain.push_back(&entry);
-  }
-  for (const Entry& entry : log_) {
-    if (entry.offset.isConstant() || state_.isOver() ||
-        state_.outcome.isHopeless(subjectOf(state_.model, entry.object)))
+  constexpr size_t kMaxPairs = 300'000;
+  for (const unsigned object : llvm::seq(state_.model.objects.size())) {
+    if (!state_.focus.buffers.contains(object)) continue;
+    std::vector<const Entry*> symbolic, all, writes, plain;
+    for (const Entry& entry : log_) {
+      if (entry.object != object) continue;
+      all.push_back(&entry);
+      if (!entry.offset.isConstant()) symbolic.push_back(&entry);
+      if (entry.writes) writes.push_back(&entry);
+      if (!entry.atomic) plain.push_back(&entry);
+    }
+    const auto rivalsOf = [&](const Entry* entry) -> const auto& {
+      return entry->atomic ? plain : entry->writes ? all : writes;
+    };
+    size_t pairs = 0;
+    for (const Entry* entry : symbolic) pairs += rivalsOf(entry).size();
+    if (pairs == 0 || state_.isTrial() || state_.outcome.isHopeless(subjectOf(state_.model, object))) continue;
+    // Offsets from different unknown bases can be told apart only by the solver.
+    const bool isCarved = llvm::any_of(
+        symbolic, [&](const Entry* entry) { return entry->writes && state_.terms.node(entry->offset).lowZeros < 6; });
+    if (pairs > kMaxPairs || (isCarved && pairs > kMaxPairs / 100)) {
+      compareSweeps(object);
       continue;
-    const auto& rivals = entry.atomic ? plain : entry.writes ? all : writes;
-    state_.outcome.work += rivals.size() / 8;
-    for (const Entry* rival : rivals)
-      if (rival->object == entry.object && (rival->offset.isConstant() || rival < &entry) &&
-          (rival->writes || entry.writes))
-        compare(*rival, entry);
-    state_.checkBudget();
+    }
+    state_.outcome.work += pairs / 8;
+    for (const Entry* entry : symbolic) {
+      for (const Entry* rival : rivalsOf(entry))
+        if ((rival->offset.isConstant() || rival < entry) && (rival->writes || entry->writes)) compare(*rival, *entry);
+      state_.checkBudget();
+      if (state_.isOver()) return;
+    }
+  }
+}
+
+/// Compares any two threads of whole sweeps at once.
+void RaceDetector::compareSweeps(unsigned object) {
+  constexpr size_t kMaxSweeps = 200;
+  struct Run {
+    llvm::ArrayRef<Entry> entries;
+    std::array<Sweep::Member, 2> members;
+  };
+  Terms& terms = state_.terms;
+  const std::vector<SharedAccess> accesses(log_.begin(), log_.end());
+  std::vector<Run> runs;
+  for (size_t first = 0, end = 0; first < log_.size();) {
+    const Entry& entry = log_[first];
+    for (end = std::max(end, first); end < log_.size() && log_[end].time == entry.time &&
+                                     log_[end].done == entry.done && log_[end].object == entry.object;)
+      ++end;
+    if (entry.object != object) {
+      first = end;
+      continue;
+    }
+    if (runs.size() == kMaxSweeps)
+      return state_.outcome.doubt(subjectOf(state_.model, object),
+                                  "its indices depend on sizes or data in too irregular a way");
+    Sweep sweep(terms, llvm::ArrayRef(accesses).slice(first, end - first));
+    runs.push_back({llvm::ArrayRef(log_).slice(first, sweep.size()), {sweep.any(), sweep.any()}});
+    first += sweep.size();
+  }
+  for (const auto [index, late] : llvm::enumerate(runs)) {
+    for (const Run& early : llvm::ArrayRef(runs).take_front(index + 1)) {
+      const Entry &a = early.entries[0], &b = late.entries[0];
+      const auto isExact = [](const Run& run) {
+        return llvm::all_of(run.entries, [](const Entry& each) { return each.offset.isConstant(); });
+      };
+      if (!(a.writes || b.writes) || (a.atomic && b.atomic) || (a.compared && b.compared) ||
+          (isExact(early) && isExact(late)))
+        continue;
+      const Sweep::Member &x = early.members[0], &y = late.members[1];
+      const bool warpsMet = llvm::all_of(
+          late.entries, [&](const Entry& each) { return order.warpMet(each.thread, each.guard, a.done, each.time); });
+      const auto unit = [&](Term thread) { return terms.binary(Op::UDiv, thread, warpsMet ? kWarpSize : 1); };
+      const bool inFlight = (a.time < b.time && a.done > b.time) || (b.time < a.time && b.done > a.time);
+      const Term apart = inFlight ? Term::truth(true) : !terms.equal(unit(x.thread), unit(y.thread));
+      const Term overlaps =
+          terms.binary(Op::ULt, terms.subtract(x.offset, y.offset).plus(a.size - 1), a.size + b.size - 1);
+      report(a, b,
+             terms.both(terms.both(terms.both(x.happens, y.happens), apart), terms.both(overlaps, terms.symbol(1))));
+    }
   }
 }
 
@@ -152,6 +231,7 @@ void RaceDetector::compare(const Entry& a, const Entry& b) {
   const bool inFlight = first.async && first.done > second.time && first.time != second.time;
   if ((a.compared && b.compared) || (a.thread == b.thread && !inFlight)) return;
   ++state_.outcome.work;
+  if (racing_.contains({first.instruction, second.instruction})) return;
   const Term overlaps = overlap(a, b);
   if (overlaps.isFalse()) return;
   const bool bothStore = a.writes && b.writes && !a.reads && !b.reads;
@@ -189,11 +269,13 @@ void RaceDetector::report(const Entry& first, const Entry& second, Term when) {
   const Subject subject = subjectOf(state_.model, first.object);
   const bool oneWarp = first.thread / kWarpSize == second.thread / kWarpSize;
   if (fenced_ || usesBarrierObject_)
-    return state_.outcome.doubt(
-        subject, "fences, atomics or barrier objects may order its accesses; `warpsafe run` follows them");
+    return state_.outcome.doubt(subject,
+                                "a fence, a barrier object or a `__syncwarp` with a computed mask may order its "
+                                "accesses; `warpsafe run` follows them");
   if (oneWarp && (first.collective || second.collective))
     return state_.outcome.doubt(subject,
                                 "no `__syncwarp` stands between a matrix operation and another access of its warp");
+  if (!oneWarp && when.isTrue()) racing_.insert({first.instruction, second.instruction});
   state_.outcome.add({.fault = oneWarp ? Fault::WarpRace : Fault::Race,
                       .subject = subject,
                       .at = second.instruction,

@@ -35,6 +35,7 @@ class RaceDetector {
 
   void compareExact();
   void compareSymbolic();
+  void compareSweeps(unsigned object);
   Term overlap(const Entry& a, const Entry& b);
   void compare(const Entry& a, const Entry& b);
   void report(const Entry& first, const Entry& second, Term when);
@@ -45,6 +46,9 @@ class RaceDetector {
   unsigned granule_;
   std::vector<Entry> log_;
   const llvm::Instruction* lastBarrier_ = nullptr;
+  /// The pairs of instructions that are known to race between warps.
+  llvm::DenseSet<std::pair<const llvm::Instruction*, const llvm::Instruction*>> racing_;
+  std::optional<bool> testsAFlag_;
   bool fenced_ = false;
   bool usesBarrierObject_ = false;
 };

@@ -18,6 +18,8 @@ struct Scenario {
 
   Shape shape{};
   std::optional<Trial> trial;
+  /// Whether a loop of unknown length is unrolled for the sake of what it reads, and not only of what it writes.
+  bool unrollsReads = true;
   uint64_t budget = 0;  ///< Roughly in instructions, each thread counted.
 };
 

@@ -33,6 +33,10 @@ void SharedChecks::barrier(const llvm::Instruction& call, const Group& group) {
   if (stopped_) return;
   races_.barrier(call, group);
   slots_.barrier();
+  const Focus& focus = state_.focus;
+  for (const unsigned buffer : focus.buffers)
+    if (state_.outcome.isHopeless(subjectOf(state_.model, buffer))) state_.givenUp.insert(buffer);
+  state_.isSettled = state_.givenUp.size() == focus.buffers.size() && focus.unmet.empty() && focus.unsourced.empty();
 }
 
 void SharedChecks::meet(const ThreadSet& from, uint32_t since, Group to) {

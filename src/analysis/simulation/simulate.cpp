@@ -85,6 +85,7 @@ class Executor {
   void resume(Pending place) {
     auto& [block, first, group] = place;
     if (first == 0 && !begin(block, group)) return;
+    state_.isUnrolling = loops_.isUnrolling(flow_.loopOf(block));
     for (const Instruction* step : state_.slice.steps(block).drop_front(first)) {
       ++state_.time;
       const std::optional<SyncOp> op = syncOpOf(*step);
@@ -93,8 +94,10 @@ class Executor {
         findActiveMasks(state_, *step, group);
       else
         execute(*step, group);
+      if (const std::optional<Term> guard = std::exchange(state_.ruledOut, std::nullopt))
+        std::erase_if(group, [&](const Active& each) { return terms_.implies(each.guard, *guard); });
       state_.checkBudget();
-      if (state_.isOver()) return;
+      if (state_.isOver() || group.empty()) return;
     }
     ++state_.time;
     finish(block, group);
@@ -262,7 +265,9 @@ class Executor {
     for (const llvm::Value* operand : operandsOf(instruction)) {
       const bool staysLocal =
           !ops.empty() && operand == ops[0].stored && objects.mayPointTo(ops[0].pointer, Objects::Space::Local);
-      state_.use(operand, group, instruction, !ops.empty() && !staysLocal);
+      if (!staysLocal || !objects.onlyPointsTo(ops[0].pointer, Objects::Space::Local) ||
+          !state_.slice.needs(&instruction))
+        state_.use(operand, group, instruction, !ops.empty() && !staysLocal);
     }
     shared_.observe(instruction, group);
     if (!ops.empty()) {

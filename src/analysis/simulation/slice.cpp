@@ -78,12 +78,30 @@ void Slice::seedUses() {
       if (focus_.unsourced.contains(&instruction) ||
           llvm::any_of(memoryOpsOf(instruction), [&](const MemoryOp& op) { return op.reads && watches(op.pointer); }))
         carriers.insert(&instruction);
+  llvm::DenseMap<unsigned, std::vector<const Instruction*>> readers;
+  for (const BasicBlock* block : model_.flow.blocks()) {
+    for (const Instruction& instruction : *block) {
+      for (const MemoryOp& op : memoryOpsOf(instruction))
+        for (const unsigned object : op.reads ? model_.objects.targets(op.pointer) : llvm::ArrayRef<unsigned>())
+          readers[object].push_back(&instruction);
+    }
+  }
   for (size_t index = 0; index < carriers.size(); ++index) {
     for (const llvm::User* each : carriers[index]->users()) {
       const auto* user = llvm::cast<Instruction>(each);
       if (!model_.flow.isLive(user->getParent())) continue;
-      if (user->isTerminator() || !memoryOpsOf(*user).empty() ||
-          (user->mayHaveSideEffects() && !syncOpOf(*user) && !isPure(*user))) {
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (store && store->getValueOperand() == carriers[index] &&
+          model_.objects.onlyPointsTo(store->getPointerOperand(), Objects::Space::Local)) {
+        need(store);
+        for (const unsigned local : model_.objects.targets(store->getPointerOperand())) {
+          for (const Instruction* reader : std::exchange(readers[local], {})) {
+            carriers.insert(reader);
+            need(reader);
+          }
+        }
+      } else if (user->isTerminator() || !memoryOpsOf(*user).empty() ||
+                 (user->mayHaveSideEffects() && !syncOpOf(*user) && !isPure(*user))) {
         need(carriers[index]);
         run(*user);
       } else {

@@ -49,6 +49,8 @@ class Exchange {
     } else if (!state_.isTrial()) {
       missing = allHere_ ? !semantics.hasLane(Term::of(32, party_.present), source) : terms_.symbol(1);
     }
+    if (const Term mask = state_[op.mask][thread(lane)]; !terms_.given(guard, mask).isConstant())
+      missing = terms_.either(missing, !semantics.hasLane(mask, source));
     if (state_.focus.unsourced.contains(op.call) && !missing.isFalse()) {
       const bool isNamed = !source.isConstant() || party_.mask >> source.offset & 1;
       taint = state_.merge(state_.taint({.fault = isNamed ? Fault::AbsentSource : Fault::UnmaskedSource,
@@ -154,9 +156,11 @@ void findActiveMasks(BlockState& state, const llvm::Instruction& call, const Gro
     rest = rest.drop_front(warp.size());
     uint32_t lanes = 0;
     for (const Active& active : warp) lanes |= 1U << active.thread % kWarpSize;
-    const bool isKnown = llvm::all_of(warp, [&](const Active& each) { return each.guard == warp[0].guard; });
-    const Term mask = isKnown ? Term::of(32, lanes) : state.unknown(&call);
-    for (const Active& active : warp) state.set(&call, active.thread, mask);
+    // A trial may take the lanes to be together. A proof may not.
+    const bool isKnown =
+        state.isTrial() && llvm::all_of(warp, [&](const Active& each) { return each.guard == warp[0].guard; });
+    for (const Active& active : warp)
+      state.set(&call, active.thread, isKnown ? Term::of(32, lanes) : state.unknown(&call));
   }
 }
 

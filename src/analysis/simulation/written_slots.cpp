@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "analysis/logic/families.h"
+
 namespace warpsafe {
 
 void WrittenSlots::write(llvm::ArrayRef<SharedAccess> accesses, const Group& group) {
@@ -22,11 +24,13 @@ void WrittenSlots::write(llvm::ArrayRef<SharedAccess> accesses, const Group& gro
       buffer.anyOutdated |= !slot.outdated.isFalse();
     }
   }
+  if (!state_.isTrial()) addSweeps(accesses);
   for (const SharedAccess& access : accesses) {
     Buffer& buffer = buffers_[access.object];
     buffer.gaps.clear();
     if (!access.offset.isConstant()) {
       buffer.scattered = true;
+      buffer.own[{access.thread, access.offset.node, access.offset.offset, access.size}] = access.guard;
       continue;
     }
     const size_t end = llvm::divideCeil(access.end, granule_);
@@ -34,6 +38,32 @@ void WrittenSlots::write(llvm::ArrayRef<SharedAccess> accesses, const Group& gro
     for (Slot& slot : llvm::MutableArrayRef(buffer.slots).take_front(end).drop_front(access.begin / granule_))
       slot = {terms.either(slot.written, access.guard), terms.both(slot.outdated, !access.guard), store, access.thread};
   }
+}
+
+void WrittenSlots::addSweeps(llvm::ArrayRef<SharedAccess> accesses) {
+  constexpr size_t kMaxSweeps = 64;
+  // A sweep cannot go stale, so it must not come from a loop that threads may return from.
+  const Flow& flow = state_.model.flow;
+  const llvm::Loop* loop = flow.loopOf(accesses[0].instruction->getParent());
+  if (loop && llvm::any_of(loop->getOutermostLoop()->blocks(),
+                           [&](const llvm::BasicBlock* block) { return flow.isLive(block) && !flow.passesOn(block); }))
+    return;
+  while (!accesses.empty() && buffers_[accesses[0].object].sweeps.size() < kMaxSweeps) {
+    Buffer& buffer = buffers_[accesses[0].object];
+    accesses = accesses.drop_front(
+        accesses[0].offset.isConstant() ? 1 : buffer.sweeps.emplace_back(state_.terms, accesses).size());
+  }
+}
+
+Term WrittenSlots::isSwept(Buffer& buffer, Term offset, const llvm::Instruction& reader) {
+  Term swept = Term::truth(false);
+  for (Sweep& sweep : buffer.sweeps) {
+    // The iteration that writes the slot must be over.
+    const llvm::Loop* loop = state_.model.flow.loopOf(sweep.first().instruction->getParent());
+    while (loop && !(loop->contains(&reader) && state_.countedLoops.contains(loop))) loop = loop->getParentLoop();
+    if (!loop) swept = state_.terms.either(swept, sweep.covers(offset, state_.countedIterations));
+  }
+  return swept;
 }
 
 void WrittenSlots::barrier() {
@@ -53,20 +83,34 @@ Term WrittenSlots::isUnwritten(const Buffer& buffer, uint32_t byte, Term guard) 
 /// For a symbolic offset. The result names it through a symbol, so that all threads share one list of slots.
 Term WrittenSlots::mayBeUnwritten(Buffer& buffer, const SharedAccess& access) {
   Terms& terms = state_.terms;
-  const auto [known, fresh] = buffer.gaps.try_emplace({access.begin, access.end});
+  const uint32_t begin = buffer.scattered ? 0 : access.begin;
+  const uint32_t end = buffer.scattered ? state_.model.objects[access.object].size : access.end;
+  const auto [known, fresh] =
+      buffer.gaps.try_emplace({begin, end, buffer.scattered ? access.instruction->getParent() : nullptr});
   auto& [offset, isGap] = known->second;
   if (fresh) {
-    offset = terms.boundedSymbol(32, access.end - 1);
-    const uint32_t filled = std::min<uint64_t>(buffer.slots.size() * granule_, access.end);
+    offset = terms.boundedSymbol(32, end - 1);
+    const uint32_t filled = std::min<uint64_t>(buffer.slots.size() * granule_, end);
     isGap = !terms.binary(Op::ULt, offset, filled);
     state_.outcome.work += filled / granule_;
-    // Neighbours under one condition make one range.
-    for (uint32_t from = access.begin / granule_ * granule_, to = from; from < filled; from = to) {
-      const Term unwritten = !buffer.slots[from / granule_].written;
-      while (to < filled && buffer.slots[to / granule_].written == !unwritten) to += granule_;
-      const Term inside = terms.both(!terms.binary(Op::ULt, offset, from), terms.binary(Op::ULt, offset, to));
-      isGap = terms.either(isGap, terms.both(inside, unwritten));
+    // Neighbours under one condition make one range, and ranges of one length may make a family.
+    std::vector<Term> unwritten;
+    std::vector<uint32_t> starts{begin / granule_ * granule_};
+    for (uint32_t to = starts[0]; to < filled; starts.push_back(to)) {
+      unwritten.push_back(!buffer.slots[to / granule_].written);
+      while (to < filled && buffer.slots[to / granule_].written == !unwritten.back()) to += granule_;
     }
+    for (size_t first = 0; first < unwritten.size();) {
+      const uint32_t from = starts[first], length = starts[first + 1] - from;
+      size_t alike = 1;
+      while (first + alike < unwritten.size() && starts[first + alike + 1] - starts[first + alike] == length) ++alike;
+      Family family(terms, llvm::ArrayRef(unwritten).slice(first, alike));
+      first += family.size();
+      const Term inside = terms.binary(Op::ULt, offset.plus(-uint64_t{from}), starts[first] - from);
+      isGap = terms.either(
+          isGap, terms.both(inside, family.member(terms.binary(Op::UDiv, offset.plus(-uint64_t{from}), length))));
+    }
+    isGap = terms.both(isGap, !isSwept(buffer, offset, *access.instruction));
   }
   if (terms.implies(access.guard, !isGap)) return Term::truth(false);
   return terms.both(isGap, terms.binary(Op::ULt, terms.subtract(offset, access.offset), access.size));
@@ -76,22 +120,21 @@ Taint WrittenSlots::read(const SharedAccess& access) {
   Terms& terms = state_.terms;
   Buffer& buffer = buffers_[access.object];
   Term some = Term::truth(false), all = Term::truth(true);
+  const auto own = buffer.own.find({access.thread, access.offset.node, access.offset.offset, access.size});
+  if (own != buffer.own.end() && terms.implies(access.guard, own->second)) return {};
   if (access.offset.isConstant()) {
     for (uint32_t byte = access.begin; byte < access.end; byte += granule_) {
       const Term unwritten = isUnwritten(buffer, byte, access.guard);
       some = terms.either(some, unwritten);
       all = terms.both(all, unwritten);
     }
+    if (!some.isFalse() && !buffer.sweeps.empty()) some = mayBeUnwritten(buffer, access);
   } else if (!state_.isTrial()) {
     some = mayBeUnwritten(buffer, access);
   }
   // A struct's padding is never written, so a trial takes only a wholly unwritten value for a fault.
   if (some.isFalse() || (state_.isTrial() && (buffer.scattered || !all.isTrue()))) return {};
   const Subject subject = subjectOf(state_.model, access.object);
-  if (buffer.scattered) {
-    state_.outcome.doubt(subject, "which slots are written depends on sizes or data that are not known");
-    return {};
-  }
   const Slot slot = access.begin / granule_ < buffer.slots.size() ? buffer.slots[access.begin / granule_] : Slot();
   return state_.taint({.fault = slot.store ? Fault::Stale : Fault::Unwritten,
                        .subject = subject,

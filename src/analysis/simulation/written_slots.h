@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/simulation/access.h"
+#include "analysis/simulation/sweep.h"
 
 namespace warpsafe {
 
@@ -28,12 +28,17 @@ class WrittenSlots {
   struct Buffer {
     std::vector<Slot> slots;
     bool anyOutdated = false;
-    /// It was written at a symbolic offset, so more slots may be written than are known.
+    /// It was written at symbolic offsets, so more slots may be written than `slots` knows.
     bool scattered = false;
-    /// For a range of bytes: a symbol for an offset, and that it is an unwritten one of these.
-    std::map<std::pair<uint32_t, uint32_t>, std::pair<Term, Term>> gaps;
+    std::vector<Sweep> sweeps;
+    /// The guard under which each thread has itself written so many bytes at a symbolic offset.
+    llvm::DenseMap<std::tuple<unsigned, uint32_t, uint64_t, uint32_t>, Term> own;
+    /// For a range of bytes and a reader's place: a symbol for an offset, and that it is an unwritten one of these.
+    std::map<std::tuple<uint32_t, uint32_t, const llvm::BasicBlock*>, std::pair<Term, Term>> gaps;
   };
 
+  void addSweeps(llvm::ArrayRef<SharedAccess> accesses);
+  Term isSwept(Buffer& buffer, Term offset, const llvm::Instruction& reader);
   Term isUnwritten(const Buffer& buffer, uint32_t byte, Term guard);
   Term mayBeUnwritten(Buffer& buffer, const SharedAccess& access);
 

@@ -1,0 +1,39 @@
+// RUN: %verify %s --block=128
+__global__ void each_half_has_its_own() {
+  asm volatile("bar.sync %0, 64;" ::"r"(1 + threadIdx.x / 64));
+}
+
+__global__ void one_half_only(int rounds) {
+  if (threadIdx.x < 64)
+    for (int i = 0; i < rounds; ++i) asm volatile("bar.sync 1, 64;");
+}
+
+__global__ void hands_over(int* out) {
+  __shared__ int box[64];
+  if (threadIdx.x < 64) {
+    box[threadIdx.x] = 1;
+    asm volatile("bar.arrive 1, 128;");
+  } else {
+    asm volatile("bar.sync 1, 128;");
+    out[threadIdx.x] = box[threadIdx.x - 64];
+  }
+}
+
+__global__ void arrives_too_early(int* out) {
+  __shared__ int box[64];
+  if (threadIdx.x < 64) {
+    asm volatile("bar.arrive 1, 128;");
+    box[threadIdx.x] = 1;
+  } else {
+    asm volatile("bar.sync 1, 128;");
+    out[threadIdx.x] = box[threadIdx.x - 64];  // expect: error shared-race
+  }
+}
+
+__global__ void counts_too_many() {
+  if (threadIdx.x < 64) asm volatile("bar.sync 1, 96;");  // expect: error divergent-barrier
+}
+
+__global__ void splits_a_warp() {
+  if (threadIdx.x < 48) asm volatile("bar.sync 1, 64;");  // expect: warning divergent-barrier
+}

@@ -1,0 +1,53 @@
+// What cannot be followed is neither proved nor reported.
+// RUN: %verify %s --block=128 -rdc=true
+extern __device__ int elsewhere(int*);
+
+__global__ void depends_on_a_call_with_no_body() {
+  if (elsewhere(nullptr)) __syncthreads();  // expect: undecided
+}
+
+__global__ void handed_to_a_call_with_no_body() {
+  __shared__ int s[128];  // expect: undecided
+  elsewhere(s);
+}
+
+__device__ void recurse(int depth) {
+  __syncthreads();  // expect: undecided
+  if (depth > 0) recurse(depth - 1);
+}
+__global__ void recursive(int depth) { recurse(depth); }
+
+__global__ void jumps_into_a_loop(int n) {
+  if (n > 4) goto inside;
+  while (n-- > 0) {
+    __syncthreads();  // expect: undecided
+  inside:;
+  }
+}
+
+__global__ void loaded_indices_may_collide(const int* index, int* out) {
+  __shared__ int s[128];  // expect: undecided
+  s[index[threadIdx.x]] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = s[threadIdx.x];
+}
+
+__global__ void ordered_by_a_flag(int* out) {
+  __shared__ int flag;
+  __shared__ int box;  // expect: undecided
+  if (threadIdx.x == 0) flag = 0;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    box = 1;
+    __threadfence_block();
+    atomicExch(&flag, 1);
+  } else if (threadIdx.x == 32 && atomicAdd(&flag, 0) == 1) {
+    __threadfence_block();
+    *out = box;
+  }
+}
+
+// The lanes need not be together here, even with no branch in sight.
+__global__ void trusts_the_active_mask(int* out) {
+  out[threadIdx.x] = __shfl_xor_sync(__activemask(), 1, 1);  // expect: undecided
+}
