@@ -49,3 +49,15 @@ __global__ void through_a_register_array(int* out) {
   for (int k = 0; k < 4; ++k) window[k] = s[threadIdx.x + k];  // expect: error uninit-shared
   for (int k = 0; k < 4; ++k) out[threadIdx.x] += window[k];
 }
+
+__global__ void stale_with_two_stores_a_round(int* out) {
+  __shared__ int s[128];
+  for (int round = 0; round < 4; ++round) {
+    s[threadIdx.x] = 0;
+    if (out[128 + threadIdx.x] > 3) s[threadIdx.x] = round;
+    __syncthreads();
+    const int seen = out[threadIdx.x] += s[threadIdx.x ^ 1];  // expect: error uninit-shared
+    __syncthreads();
+    if (seen > 100) return;
+  }
+}

@@ -43,7 +43,7 @@ std::array<Term, 3> Terms::factor(Term a, Term b) {
 }
 
 bool Terms::implies(Term premise, Term conclusion) const {
-  constexpr int kFuel = 120;
+  constexpr int kFuel = 240;
   const auto pack = [](Term condition) { return uint64_t{condition.node} << 2 | condition.offset << 1; };
   const uint64_t question = (pack(premise) + 1) << 32 | pack(conclusion);
   uint64_t& known = implications_[scramble(question) % implications_.size()];

@@ -192,12 +192,13 @@ Precondition Refuter::nameCulprit(const Refutation& refutation, const Scenario& 
       return other != value && escapes(refutation.hazard, trials_.vary(faulty, changes));
     };
     if (shapeInputs.contains(size) || !escapesWith(evaluate(model_.terms, symbol, harmless.trial->inputs))) continue;
-    const std::string subject = "when `" + size->getName().str() + "` is ";
     for (const uint64_t unit : {kWarpSize, threadsIn(faulty.shape)})
       if (escapesWith(llvm::alignTo(value, unit)) && !escapesWith(value + unit) &&
           escapesWith(llvm::alignTo(value, unit) + unit))
-        return {subject + "not a multiple of " + std::to_string(unit), isLost(size)};
-    return {subject + std::to_string(Term::of(symbol.width, value).signedOffset()), isLost(size)};
+        return {"when `" + size->getName().str() + "` is not a multiple of " + std::to_string(unit), isLost(size)};
+    return {"for some values of `" + size->getName().str() + "`, such as " +
+                std::to_string(Term::of(symbol.width, value).signedOffset()),
+            isLost(size)};
   }
   return {"for some of the sizes that the source leaves open", anyLost};
 }

@@ -13,7 +13,7 @@ struct Refutation {
 
 /// What a fault needs besides the program and its data.
 struct Precondition {
-  std::string text;     ///< As in "when `n` is 100"; empty if it needs nothing.
+  std::string text;     ///< As in "when `n` is not a multiple of 256"; empty if it needs nothing.
   bool isLost = false;  ///< It is something that the host code settles in a way that was not followed.
 };
 

@@ -106,6 +106,13 @@ std::vector<SharedAccess> sharedAccesses(BlockState& state, const llvm::Instruct
   return found;
 }
 
+const llvm::Value* contentOf(const KernelModel& model, const llvm::Instruction& instruction, const MemoryOp& op) {
+  const bool isBulk = op.writes && (op.async || llvm::isa<llvm::MemIntrinsic>(instruction));
+  return isBulk && !model.objects.mayPointTo(instruction.getOperand(1), Objects::Space::Local)
+             ? instruction.getOperand(1)
+             : op.stored;
+}
+
 unsigned granuleOf(const KernelModel& model, const Slice& slice) {
   uint64_t granule = 4;
   for (const llvm::BasicBlock* block : model.flow.blocks()) {

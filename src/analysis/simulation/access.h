@@ -27,6 +27,9 @@ std::vector<SharedAccess> sharedAccesses(BlockState& state, const llvm::Instruct
 /// The greatest size, up to a word, at whose multiples every access to the buffers in focus starts and ends.
 unsigned granuleOf(const KernelModel& model, const Slice& slice);
 
+/// What is equal for two writes of the same bytes: the value stored, or the address copied from. Else null.
+const llvm::Value* contentOf(const KernelModel& model, const llvm::Instruction& instruction, const MemoryOp& op);
+
 inline Subject subjectOf(const KernelModel& model, unsigned object) { return model.objects[object].names.front(); }
 
 }  // namespace warpsafe

@@ -252,15 +252,13 @@ void RaceDetector::compare(const Entry& a, const Entry& b) {
   if (!inFlight) when = order.unordered(when, first.thread, first.done, second.thread, second.time);
   when = state_.terms.both(when, overlaps);
   if (when.isFalse()) return;
-  if (bothStore && a.size == b.size && a.offset == b.offset && llvm::isa<llvm::StoreInst>(a.instruction) &&
-      llvm::isa<llvm::StoreInst>(b.instruction)) {
-    if (!a.value || !b.value) {
+  if (bothStore && a.size == b.size && a.offset == b.offset) {
+    if (a.value && b.value && a.value->width == b.value->width)
+      when = state_.terms.both(when, !state_.terms.equal(*a.value, *b.value));
+    else if (!state_.followsValues)
       state_.wantsValues = true;
-      return;
-    }
-    if (a.value->width == b.value->width) when = state_.terms.both(when, !state_.terms.equal(*a.value, *b.value));
-  } else if (bothStore && a.instruction == b.instruction && a.offset == b.offset) {
-    when = state_.terms.both(when, state_.terms.symbol(1));  // Two copies may well bring the same bytes.
+    else if (a.instruction == b.instruction)
+      when = state_.terms.both(when, state_.terms.symbol(1));  // They may well write the same bytes.
   }
   report(first, second, when);
 }

@@ -10,7 +10,7 @@ class RaceDetector {
  public:
   RaceDetector(BlockState& state, unsigned granule) : order(state), state_(state), granule_(granule) {}
 
-  /// `stored` is what a plain store writes, where the slice computes it.
+  /// `stored` is the `contentOf` a write.
   void record(llvm::ArrayRef<SharedAccess> accesses, const llvm::Value* stored);
   void barrier(const llvm::Instruction& call, const Group& group);
   /// Takes note of a fence, or of an asynchronous copy's commit or wait.

@@ -10,7 +10,7 @@ void SharedChecks::access(const llvm::Instruction& instruction, llvm::ArrayRef<M
     if (stopped_ || !state_.slice.watches(op.pointer)) continue;
     const std::vector<SharedAccess> accesses = sharedAccesses(state_, instruction, op, group);
     state_.outcome.work += kCost * accesses.size();
-    races_.record(accesses, op.stored);
+    races_.record(accesses, contentOf(state_.model, instruction, op));
     const bool isCopied = ops.size() > 1;
     if (op.reads && (isCopied || !instruction.use_empty())) {
       for (const SharedAccess& each : accesses) {

@@ -275,7 +275,7 @@ class Executor {
       if (state_.slice.needs(&instruction)) memory_.execute(instruction, ops, group);
       return;
     }
-    if (describeOpaqueCall(instruction) && instruction.mayWriteToMemory())
+    if (describeOpaqueCall(instruction))
       for (const llvm::Value* operand : operandsOf(instruction)) memory_.forget(objects.reachableFrom(operand));
     if (state_.slice.needs(&instruction))
       for (const Active& active : group) state_.set(&instruction, active.thread, state_.unknown(&instruction));

@@ -4,7 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "kernel/memory_op.h"
+#include "analysis/simulation/access.h"
 
 namespace warpsafe {
 
@@ -66,7 +66,7 @@ void Slice::seed(const Instruction& instruction) {
   for (const MemoryOp& op : memoryOpsOf(instruction)) {
     if (!watches(op.pointer)) continue;
     run(instruction);
-    if (options_.followsValues) need(op.stored);
+    if (options_.followsValues) need(contentOf(model_, instruction, op));
   }
 }
 
@@ -84,6 +84,9 @@ void Slice::seedUses() {
       for (const MemoryOp& op : memoryOpsOf(instruction))
         for (const unsigned object : op.reads ? model_.objects.targets(op.pointer) : llvm::ArrayRef<unsigned>())
           readers[object].push_back(&instruction);
+      if (describeOpaqueCall(instruction))
+        for (const llvm::Value* operand : operandsOf(instruction))
+          for (const unsigned object : model_.objects.reachableFrom(operand)) readers[object].push_back(&instruction);
     }
   }
   for (size_t index = 0; index < carriers.size(); ++index) {

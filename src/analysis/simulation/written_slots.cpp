@@ -1,5 +1,6 @@
 #include "analysis/simulation/written_slots.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
 #include "analysis/logic/families.h"
@@ -14,16 +15,7 @@ void WrittenSlots::write(llvm::ArrayRef<SharedAccess> accesses, const Group& gro
   const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(store);
   if (accesses[0].reads && !(atomic && atomic->getOperation() == llvm::AtomicRMWInst::Xchg)) return;
 
-  if (Buffer& buffer = buffers_[accesses[0].object]; state_.lastExit) {
-    state_.outcome.work += buffer.slots.size() / 8;
-    std::optional<Term> repeated;
-    for (Slot& slot : buffer.slots) {
-      if (slot.store != store || state_.exited[slot.writer].isFalse()) continue;
-      if (!repeated) repeated = state_.anyOf(group);
-      slot.outdated = terms.both(*repeated, terms.both(slot.written, state_.exited[slot.writer]));
-      buffer.anyOutdated |= !slot.outdated.isFalse();
-    }
-  }
+  if (state_.lastExit) markOutdated(buffers_[accesses[0].object], *store, group);
   if (!state_.isTrial()) addSweeps(accesses);
   for (const SharedAccess& access : accesses) {
     Buffer& buffer = buffers_[access.object];
@@ -35,8 +27,39 @@ void WrittenSlots::write(llvm::ArrayRef<SharedAccess> accesses, const Group& gro
     }
     const size_t end = llvm::divideCeil(access.end, granule_);
     if (buffer.slots.size() < end) buffer.slots.resize(end);
-    for (Slot& slot : llvm::MutableArrayRef(buffer.slots).take_front(end).drop_front(access.begin / granule_))
-      slot = {terms.either(slot.written, access.guard), terms.both(slot.outdated, !access.guard), store, access.thread};
+    for (Slot& slot : llvm::MutableArrayRef(buffer.slots).take_front(end).drop_front(access.begin / granule_)) {
+      slot.written = terms.either(slot.written, access.guard);
+      slot.outdated = terms.both(slot.outdated, !access.guard);
+      if (!canExit_) continue;
+      LastStore latest{store, access.thread, access.guard};
+      for (LastStore& earlier : slot.last) {
+        const bool isAgain = earlier.store == store && earlier.writer == access.thread;
+        if (isAgain) latest.when = terms.either(earlier.when, access.guard);
+        earlier.when = isAgain ? Term::truth(false) : terms.both(earlier.when, !access.guard);
+      }
+      llvm::erase_if(slot.last, [](const LastStore& each) { return each.when.isFalse(); });
+      slot.last.insert(slot.last.begin(), latest);
+    }
+  }
+}
+
+void WrittenSlots::markOutdated(Buffer& buffer, const llvm::Instruction& store, const Group& group) {
+  // A helper that is called twice is inlined twice, but holds one store.
+  const auto isSame = [&](const llvm::Instruction& other) {
+    const llvm::DILocation *a = store.getDebugLoc(), *b = other.getDebugLoc();
+    return &other == &store ||
+           (a && b && a->getLine() == b->getLine() && a->getColumn() == b->getColumn() && a->getFile() == b->getFile());
+  };
+  Terms& terms = state_.terms;
+  state_.outcome.work += buffer.slots.size() / 8;
+  std::optional<Term> repeated;
+  for (Slot& slot : buffer.slots) {
+    for (const auto& [earlier, writer, when] : slot.last) {
+      if (state_.exited[writer].isFalse() || !isSame(*earlier)) continue;
+      if (!repeated) repeated = state_.anyOf(group);
+      slot.outdated = terms.either(slot.outdated, terms.both(*repeated, terms.both(when, state_.exited[writer])));
+      buffer.anyOutdated |= !slot.outdated.isFalse();
+    }
   }
 }
 
@@ -136,14 +159,15 @@ Taint WrittenSlots::read(const SharedAccess& access) {
   if (some.isFalse() || (state_.isTrial() && (buffer.scattered || !all.isTrue()))) return {};
   const Subject subject = subjectOf(state_.model, access.object);
   const Slot slot = access.begin / granule_ < buffer.slots.size() ? buffer.slots[access.begin / granule_] : Slot();
-  return state_.taint({.fault = slot.store ? Fault::Stale : Fault::Unwritten,
+  const LastStore last = slot.last.empty() ? LastStore{} : slot.last[0];
+  return state_.taint({.fault = last.store ? Fault::Stale : Fault::Unwritten,
                        .subject = subject,
                        .at = access.instruction,
                        .thread = access.thread,
-                       .partner = slot.writer,
+                       .partner = last.writer,
                        .detail = access.begin,
                        .when = terms.both(access.guard, some),
-                       .since = slot.store});
+                       .since = last.store});
 }
 
 }  // namespace warpsafe

@@ -10,7 +10,11 @@ namespace warpsafe {
 class WrittenSlots {
  public:
   WrittenSlots(BlockState& state, unsigned granule)
-      : state_(state), granule_(granule), buffers_(state.model.objects.size()) {}
+      : state_(state),
+        granule_(granule),
+        buffers_(state.model.objects.size()),
+        canExit_(llvm::any_of(state.model.flow.blocks(),
+                              [&](const llvm::BasicBlock* block) { return !state.model.flow.passesOn(block); })) {}
 
   /// All made by one instruction.
   void write(llvm::ArrayRef<SharedAccess> accesses, const Group& group);
@@ -18,12 +22,17 @@ class WrittenSlots {
   void barrier();
 
  private:
+  struct LastStore {
+    const llvm::Instruction* store;
+    unsigned writer;
+    Term when;
+  };
   struct Slot {
     Term written = Term::truth(false);
     /// That its writer has left and others have repeated the store, so that the next barrier makes it stale.
     Term outdated = Term::truth(false);
-    const llvm::Instruction* store = nullptr;
-    unsigned writer = 0;
+    /// The stores that may have been the last, latest first. There are several only under symbolic guards.
+    llvm::SmallVector<LastStore, 1> last;
   };
   struct Buffer {
     std::vector<Slot> slots;
@@ -37,6 +46,7 @@ class WrittenSlots {
     std::map<std::tuple<uint32_t, uint32_t, const llvm::BasicBlock*>, std::pair<Term, Term>> gaps;
   };
 
+  void markOutdated(Buffer& buffer, const llvm::Instruction& store, const Group& group);
   void addSweeps(llvm::ArrayRef<SharedAccess> accesses);
   Term isSwept(Buffer& buffer, Term offset, const llvm::Instruction& reader);
   Term isUnwritten(const Buffer& buffer, uint32_t byte, Term guard);
@@ -45,6 +55,7 @@ class WrittenSlots {
   BlockState& state_;
   unsigned granule_;
   std::vector<Buffer> buffers_;
+  bool canExit_;  ///< Only then can a slot go stale.
 };
 
 }  // namespace warpsafe
