@@ -77,3 +77,14 @@ __global__ void a_fence_is_no_barrier(int* out) {
   __threadfence_block();
   out[threadIdx.x] = s[127 - threadIdx.x];  // expect: error shared-race
 }
+
+// The first steps race only within warps, but `__syncwarp` would not be enough.
+__global__ void widening_steps(int* out) {
+  __shared__ int s[128];
+  s[threadIdx.x] = 1;
+  for (int step = 1; step < 128; step *= 2) {
+    __syncthreads();
+    s[threadIdx.x] += s[threadIdx.x ^ step];  // expect: error shared-race
+  }
+  *out = s[threadIdx.x];
+}

@@ -66,16 +66,18 @@ void Formula::store(const Values& values, Model& model) const {
     if (steps_[index].isUnknown()) model[steps_[index].original] = values[index];
 }
 
-uint64_t Formula::hardness() const {
+uint64_t Formula::hardness(const Step& step) const {
   const auto bitsOf = [&](Term term) -> uint64_t {
     return term.isConstant() ? std::bit_width(term.offset) / 2 : std::bit_width(steps_[term.node].greatest);
   };
+  const auto& [a, b, unused] = step.operands;
+  if (step.op == Op::Mul && !b.isConstant()) return bitsOf(a) * bitsOf(b) / 2;
+  return step.op >= Op::UDiv && step.op <= Op::SRem ? step.width * bitsOf(b) : 0;
+}
+
+uint64_t Formula::hardness() const {
   uint64_t total = 0;
-  for (const Step& step : steps_) {
-    const auto& [a, b, unused] = step.operands;
-    if (step.op == Op::Mul && !b.isConstant()) total += bitsOf(a) * bitsOf(b) / 2;
-    if (step.op >= Op::UDiv && step.op <= Op::SRem) total += step.width * (b.isConstant() ? bitsOf(b) : step.width);
-  }
+  for (const Step& step : steps_) total += hardness(step);
   return total;
 }
 

@@ -36,6 +36,7 @@ class Formula {
   void store(const Values& values, Model& model) const;
   /// About how many adders its products and quotients of unknowns come to. They are what makes a formula hard.
   uint64_t hardness() const;
+  uint64_t hardness(const Step& step) const;
   /// The same for formulas of the same form.
   std::pair<uint64_t, uint64_t> fingerprint() const;
 

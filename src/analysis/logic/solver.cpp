@@ -10,13 +10,14 @@ namespace warpsafe {
 
 class Solver::Z3 {
  public:
-  Result decide(const Formula& formula) {
+  /// Unless `exact`, the hard steps may have any value, so that only `Impossible` means anything.
+  Result decide(const Formula& formula, bool exact) {
     constexpr unsigned kWorkLimit = 1'500'000;
     z3::solver solver = tactic_.mk_solver();
     solver.set("rlimit", kWorkLimit);
     nodes_.assign(1, context_.bool_val(false));
     for (const Formula::Step& step : llvm::drop_begin(formula.steps())) {
-      nodes_.push_back(translate(step));
+      nodes_.push_back(translate(step, step.isUnknown() || (!exact && formula.hardness(step) > 0)));
       if (step.op == Op::Symbol && !llvm::isMask_64(step.greatest))
         solver.add(z3::ule(nodes_.back(), number(step.greatest, step.width)));
       for (const uint32_t index : step.twins) {
@@ -28,6 +29,7 @@ class Solver::Z3 {
     for (const Term root : formula.roots()) solver.add(any(root));
 
     const z3::check_result outcome = solver.check();
+    if (outcome == z3::sat && !exact) return {};
     if (outcome != z3::sat) return {outcome == z3::unsat ? Answer::Impossible : Answer::Unknown};
     Result result{Answer::Possible, Formula::Values(nodes_.size())};
     const z3::model model = solver.get_model();
@@ -51,12 +53,12 @@ class Solver::Z3 {
 
   z3::expr vector(Term term) { return term.width == 1 ? z3::ite(any(term), number(1, 1), number(0, 1)) : any(term); }
 
-  z3::expr translate(const Formula::Step& step) {
+  z3::expr translate(const Formula::Step& step, bool isFree) {
     const auto& [a, b, c] = step.operands;
-    if (step.isUnknown()) {
+    if (isFree) {
       const z3::symbol name = context_.int_symbol(static_cast<int>(nodes_.size()));
       if (step.width == 1) return context_.constant(name, context_.bool_sort());
-      const unsigned used = std::bit_width(step.greatest);
+      const unsigned used = std::bit_width(step.greatest | 1);
       return z3::zext(context_.constant(name, context_.bv_sort(used)), step.width - used);
     }
     if (step.op == Op::Select) return z3::ite(any(a), any(b), any(c));
@@ -98,19 +100,22 @@ class Solver::Z3 {
   std::vector<z3::expr> nodes_;
 };
 
+constexpr uint64_t kHardest = 2500;
+
 Solver::Solver() = default;
 Solver::~Solver() = default;
 
-/// Each question that runs to the limit makes the solver warier for the rest of the file.
-bool Solver::isTooHard(const Formula& formula) const { return formula.hardness() > 3000 / (1 + defeats_); }
+/// Each hard question makes the solver warier for the rest of the file.
+uint64_t Solver::hardnessLimit() const { return kHardest * kHardest / (kHardest + effort_); }
 
 const Solver::Result& Solver::decide(const Formula& formula) {
   constexpr size_t kMaxSteps = 20'000;
   const auto [known, fresh] = results_.try_emplace(formula.fingerprint());
-  if (!fresh || formula.steps().size() > kMaxSteps || isTooHard(formula)) return known->second;
+  if (!fresh || formula.steps().size() > kMaxSteps) return known->second;
   if (!z3_) z3_ = std::make_unique<Z3>();
-  known->second = z3_->decide(formula);
-  defeats_ += known->second.kind == Answer::Unknown;
+  const bool exact = formula.hardness() <= hardnessLimit();
+  known->second = z3_->decide(formula, exact);
+  if (exact) effort_ += known->second.kind == Answer::Unknown ? kHardest : formula.hardness() / 2;
   return known->second;
 }
 
@@ -128,6 +133,7 @@ Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> goals, llvm::Array
   // The last round but one takes in every fact.
   constexpr int kRounds = 6;
   llvm::SmallVector<Term> asked(goals);
+  const uint64_t ofGoals = Formula(terms, goals).hardness();
   for (int round = 0; round < kRounds; ++round) {
     if (!asked.empty()) {
       const Formula part(terms, asked);
@@ -143,7 +149,7 @@ Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> goals, llvm::Array
       allHold &= holds;
       if ((holds && round < kRounds - 2) || llvm::is_contained(asked, fact)) continue;
       asked.push_back(fact);
-      if (isTooHard(Formula(terms, asked))) asked.pop_back();
+      if (Formula(terms, asked).hardness() > ofGoals + hardnessLimit() / 4) asked.pop_back();
     }
     // Facts that are too hard to ask about may still be met by a guess.
     if (allHold || (asked.size() == before && guessModel(whole, values))) {

@@ -34,10 +34,10 @@ class Solver {
     Formula::Values values;
   };
 
-  bool isTooHard(const Formula& formula) const;
+  uint64_t hardnessLimit() const;
   const Result& decide(const Formula& formula);
 
-  unsigned defeats_ = 0;
+  uint64_t effort_ = 0;
   std::unique_ptr<Z3> z3_;  ///< Started when first needed, which most files never do.
   std::map<std::pair<uint64_t, uint64_t>, Result> results_;
 };

@@ -39,17 +39,21 @@ BlockProof::BlockProof(KernelModel& model, Solver& solver, Simulator& simulator,
   constexpr uint64_t kBudget = 10'000'000;
   if (shapes.empty()) failure_ = "the block's shape is not known; `--block` gives it";
   uint64_t spent = 0;
+  bool unrollingHelps = true;
   for (const Shape& shape : shapes) {
     const auto run = [&](bool unrollsReads) {
       const uint64_t left = kBudget - std::min(spent, kBudget);
       Outcome outcome =
-          simulator.run({.shape = shape, .unrollsReads = unrollsReads, .budget = unrollsReads ? left / 2 : left});
+          simulator.run({.shape = shape, .unrollsReads = unrollsReads, .budget = unrollsReads ? left / 3 : left});
       spent += outcome.work;
       return outcome;
     };
     Outcome outcome = run(false);
-    if (!outcome.isClear() && outcome.couldUnroll && outcome.hazards.empty())
-      if (Outcome unrolled = run(true); unrolled.isClear()) outcome = std::move(unrolled);
+    if (unrollingHelps && !outcome.isClear() && outcome.couldUnroll && outcome.hazards.empty()) {
+      Outcome unrolled = run(true);
+      unrollingHelps = unrolled.isClear();
+      if (unrollingHelps) outcome = std::move(unrolled);
+    }
     if (outcome.invalid) continue;
     absorb(shape, outcome);
     if (!failure_.empty()) return;

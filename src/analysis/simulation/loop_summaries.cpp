@@ -137,10 +137,14 @@ bool LoopSummaries::repeats(const Carried& carried, const Group& group) {
 
 bool LoopSummaries::wantsSummary(const Traits& traits, const Progress& progress, const Group& group) {
   constexpr unsigned kHeavyLoop = 150'000, kPlainIterations = 8, kUnknownIterations = 66;
-  // Named barriers make some threads wait in one loop for those in another, which no summary of one can show.
-  if (!progress.symbolic)
-    return !state_.isTrial() && !traits.indexes && !hasNamedBarrier_ &&
-           (progress.visits >= kPlainIterations || state_.outcome.work - progress.workAtStart > kHeavyLoop);
+  if (!progress.symbolic) {
+    // Named barriers make some threads wait in one loop for those in another, which no summary of one can show.
+    if (traits.indexes || hasNamedBarrier_) return false;
+    // A trial would rather know every value, but must get past the loop.
+    const uint64_t work = state_.outcome.work - progress.workAtStart;
+    return state_.isTrial() ? work > state_.scenario.budget / 3
+                            : progress.visits >= kPlainIterations || work > kHeavyLoop;
+  }
   if (!(state_.scenario.unrollsReads ? traits.indexes : traits.indexesWrites) || progress.visits >= kUnknownIterations)
     return true;
 

@@ -34,8 +34,16 @@ void SharedChecks::barrier(const llvm::Instruction& call, const Group& group) {
   races_.barrier(call, group);
   slots_.barrier();
   const Focus& focus = state_.focus;
-  for (const unsigned buffer : focus.buffers)
-    if (state_.outcome.isHopeless(subjectOf(state_.model, buffer))) state_.givenUp.insert(buffer);
+  for (const unsigned buffer : focus.buffers) {
+    // After a race within a warp, a trial looks on for one between warps, which needs another repair.
+    const Subject subject = subjectOf(state_.model, buffer);
+    const auto has = [&](Fault fault) {
+      return llvm::any_of(state_.outcome.hazards,
+                          [&](const Hazard& each) { return each.subject == subject && each.fault == fault; });
+    };
+    if (state_.outcome.isHopeless(subject) && !(state_.isTrial() && has(Fault::WarpRace) && !has(Fault::Race)))
+      state_.givenUp.insert(buffer);
+  }
   state_.isSettled = state_.givenUp.size() == focus.buffers.size() && focus.unmet.empty() && focus.unsourced.empty();
 }
 
