@@ -112,6 +112,13 @@ llvm::SmallVector<MemoryOp, 2> memoryOpsOf(const llvm::Instruction& instruction)
              .stored = store->getValueOperand(),
              .writes = true,
              .atomic = store->isAtomic()}};
+  if (const auto* swap = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+      swap && swap->getOperation() == llvm::AtomicRMWInst::Xchg && swap->use_empty())
+    return {{.pointer = swap->getPointerOperand(),
+             .size = sizeOf(*swap, swap),
+             .stored = swap->getValOperand(),
+             .writes = true,
+             .atomic = true}};
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
     return {{.pointer = instruction.getOperand(0),
              .size = sizeOf(instruction, instruction.getOperand(1)),

@@ -106,3 +106,14 @@ __global__ void ring_of_three(int* data, int rounds) {
   }
 }
 void launch_ring(int* p, int n) { ring_of_three<<<1, 128>>>(p, n); }
+
+__global__ void set_plainly_or_atomically(int* data) {
+  __shared__ int flag;
+  if (threadIdx.x % 2)
+    flag = 1;
+  else
+    atomicExch(&flag, 1);
+  __syncthreads();
+  *data = flag;
+}
+void launch_set(int* p) { set_plainly_or_atomically<<<1, 128>>>(p); }

@@ -225,7 +225,8 @@ Term Semantics::uninterpreted(const llvm::User& operation, llvm::ArrayRef<Term> 
   if (instruction && llvm::all_of(operands, [](Term each) { return each.isConstant(); })) {
     std::optional<Term> folded;
     if (operands.size() == 2 && operation.getType()->isFloatTy()) folded = foldFloat(opcode, operands[0], operands[1]);
-    if (folded || (folded = foldWithLlvm(*instruction, operands))) return *folded;
+    if (!folded) folded = foldWithLlvm(*instruction, operands);
+    if (folded) return *folded;
   }
   // Two instructions that do the same are the same function.
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&operation);
