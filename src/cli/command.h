@@ -16,6 +16,7 @@ struct Command {
 };
 
 extern const Command kCheckCommand;
+extern const Command kFixCommand;
 extern const Command kRunCommand;
 
 }  // namespace warpsafe

@@ -1,0 +1,143 @@
+#include <llvm/Support/FileSystem.h>
+#include <unistd.h>
+
+#include "cli/checking.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "repair/repair.h"
+#include "report/paths.h"
+#include "report/rules.h"
+#include "report/source_text.h"
+#include "report/summary.h"
+
+namespace warpsafe {
+namespace {
+
+namespace fs = llvm::sys::fs;
+using repair::Overlay;
+
+constexpr llvm::StringRef kUsage = R"(usage: warpsafe fix [OPTION...] [PATH...]
+
+Repairs what `warpsafe check` finds, in place. A repair stands only if the result passes the check.
+Where the intended meaning is unclear, it changes nothing and says what the choices are.
+A PATH is a file, a header or a folder (default: the working directory).
+
+exit status: 0 nothing is left to repair, 1 an error or warning remains, 2 a file could not be checked or written
+
+examples:
+  warpsafe fix kernel.cu
+  warpsafe fix src -Iinclude --diff > repairs.patch
+)";
+
+struct Changes {
+  Overlay before, after;
+};
+
+/// Leaves each finding with its repair, or with the reason why it has none.
+Changes repairAll(Checked& checked, const CheckOptions& options) {
+  Changes changes;
+  std::map<std::pair<Rule, Location>, std::string> refusals;
+  for (Unit& unit : checked.faulty) {
+    changes.before.emplace(unit.path, repair::textOf(unit.path, {}).value_or(""));
+    unit.overlay = changes.after;
+    auto outcomes = repair::repairFile(unit, {.check = options, .files = checked.files});
+    if (!outcomes) {
+      printError("cannot repair " + displayPath(unit.path) + ": " + toString(outcomes.takeError()));
+      ++checked.report.filesFailed;
+      continue;
+    }
+    repair::attach(*outcomes, checked.report);
+    for (const repair::Outcome& outcome : *outcomes)
+      for (const auto& cause : outcome.causes)
+        if (!outcome.refusal.empty()) refusals[cause] = outcome.refusal;
+    changes.after = std::move(unit.overlay);
+    for (const auto& [path, text] : changes.after) changes.before.emplace(path, repair::textOf(path, {}).value_or(""));
+  }
+  for (Finding& finding : checked.report.findings) {
+    const auto refusal = refusals.find({finding.rule, finding.cause});
+    if (refusal == refusals.end()) continue;
+    finding.repair = {};
+    finding.help += "\nnot repaired: " + refusal->second;
+  }
+  return changes;
+}
+
+/// A file beside the real one, with the new text and the old mode.
+llvm::Expected<fs::TempFile> stage(const llvm::Twine& real, const std::string& before, const std::string& after) {
+  fs::file_status status;
+  if (const std::error_code error = fs::status(real, status)) return llvm::errorCodeToError(error);
+  if (!fs::can_write(real) || !(status.permissions() & fs::all_write))
+    return llvm::createStringError("it is read-only");
+  if (repair::textOf(real.str(), {}) != before) return llvm::createStringError("it has changed since it was checked");
+  llvm::Expected<fs::TempFile> file = fs::TempFile::create(real + ".warpsafe-%%%%%%", fs::owner_read | fs::owner_write);
+  if (!file) return file;
+  llvm::raw_fd_ostream out(file->FD, /*shouldClose=*/false);
+  (out << after).flush();
+  std::ignore = fs::changeFileOwnership(file->FD, status.getUser(), status.getGroup());  // Not everyone may.
+  const std::error_code error = out.has_error()        ? out.error()
+                                : fsync(file->FD) != 0 ? llvm::errnoAsErrorCode()
+                                                       : fs::setPermissions(file->FD, status.permissions());
+  out.clear_error();
+  if (error) return llvm::joinErrors(llvm::errorCodeToError(error), file->discard());
+  return file;
+}
+
+/// A repair may span files, so none is replaced until all are ready.
+llvm::Error write(const Changes& changes) {
+  std::vector<std::pair<std::string, fs::TempFile>> staged;
+  std::string failure;
+  for (const auto& [path, text] : changes.after) {
+    llvm::SmallString<256> real;  // A link stays a link.
+    const std::error_code error = fs::real_path(path, real);
+    llvm::Expected<fs::TempFile> file =
+        error ? llvm::errorCodeToError(error) : stage(real, changes.before.at(path), text);
+    if (file)
+      staged.emplace_back(real, std::move(*file));
+    else
+      failure = "cannot write " + displayPath(path) + ": " + toString(file.takeError()) + "; no file was changed";
+  }
+  llvm::Error result = failure.empty() ? llvm::Error::success() : llvm::createStringError(failure);
+  for (auto& [real, file] : staged)
+    result = llvm::joinErrors(std::move(result), failure.empty() ? file.keep(real) : file.discard());
+  return result;
+}
+
+llvm::Expected<int> fix(llvm::ArrayRef<std::string> words) {
+  CheckOptions checkOptions;
+  bool diff = false;
+  llvm::Expected<Arguments> arguments = parseArguments(
+      words, kUsage,
+      {switchOption("--diff", "write no file, and print the repairs as a patch", diff), blockOption(checkOptions)});
+  if (!arguments) return arguments.takeError();
+  if (arguments->helped) return 0;
+
+  Checked checked = checkPaths(*arguments, checkOptions);
+  const Changes changes = repairAll(checked, checkOptions);
+  Report remaining{.filesFailed = checked.report.filesFailed};
+  std::string repaired;
+  for (const Finding* finding : shownFindings(checked.report, /*notes=*/false)) {
+    const Location& at = finding->primary.at;
+    if (finding->repair.summary.empty())
+      remaining.findings.push_back(*finding);
+    else
+      repaired += printable(displayPath(at.file) + ":" + std::to_string(at.line) + ":" + std::to_string(at.column) +
+                            (diff ? ": would fix: " : ": fixed: ") + finding->repair.summary + " [" +
+                            nameOf(finding->rule).str() + "]") +
+                  "\n";
+  }
+  // The findings quote the files as they were.
+  const Output output{.render = {.verdicts = false}};
+  if (llvm::Error error = remaining.findings.empty() ? llvm::Error::success() : output.write(remaining, llvm::errs()))
+    return error;
+  if (llvm::Error error = diff ? llvm::Error::success() : write(changes)) return error;
+  for (const auto& [path, text] : changes.after)
+    if (diff) llvm::outs() << repair::unifiedDiff(displayPath(path), changes.before.at(path), text);
+  llvm::errs() << (repaired.empty() && exitStatus(remaining, output.render) == 0 ? "Nothing to repair.\n" : repaired);
+  return exitStatus(diff ? checked.report : remaining, output.render);
+}
+
+}  // namespace
+
+constexpr Command kFixCommand = {"fix", "repair the source in place, or print the repairs as a patch", fix};
+
+}  // namespace warpsafe

@@ -1,0 +1,1 @@
+warpsafe_layer(repair USES warpsafe_analysis warpsafe_frontend)

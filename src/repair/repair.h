@@ -1,0 +1,34 @@
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include "analysis/check.h"
+#include "frontend/unit.h"
+#include "repair/patch.h"
+
+namespace warpsafe::repair {
+
+struct Options {
+  CheckOptions check;
+  /// All the files that are checked. A change to a header must hold for each.
+  std::vector<std::string> files;
+  /// Whether each repair builds on those before it, or each stands alone against the file as it is.
+  bool accumulates = true;
+  unsigned trialsPerKernel = 48;
+  unsigned trialsPerFile = 480;
+};
+
+/// What came of the findings of one kernel. They are repaired together or not at all.
+struct Outcome {
+  std::vector<std::pair<Rule, Location>> causes;
+  Repair repair;
+  std::string refusal;  ///< Why there is no repair.
+};
+
+/// Looks for repairs that pass `check`, and writes no file. If they accumulate, it leaves them in `unit.overlay`.
+llvm::Expected<std::vector<Outcome>> repairFile(Unit& unit, const Options& options);
+
+/// Gives each finding of the report its repair.
+void attach(const std::vector<Outcome>& outcomes, Report& report);
+
+}  // namespace warpsafe::repair

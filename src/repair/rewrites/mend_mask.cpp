@@ -1,0 +1,155 @@
+// A wrong mask. What a shuffle gives does not depend on its mask, so any mask that passes its trial will do. What a
+// vote gives does, so it only gets the lanes that make the call.
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MathExtras.h>
+
+#include "repair/rewrites/rewrite.h"
+
+namespace warpsafe::repair {
+namespace {
+
+constexpr unsigned kLanes = 32;
+constexpr const char* kFullMask = "0xffffffffu";
+
+bool takesMask(const Node& call) {
+  return call.kind == Kind::Call && !call.callee && (call.name.ends_with("_sync") || call.name == "__syncwarp");
+}
+bool ignoresMask(const Node& call) { return call.name.starts_with("__shfl") || call.name == "__syncwarp"; }
+const Node* maskOf(const Node& call) { return call.arguments.empty() ? nullptr : call.arguments[0]; }
+std::string maskText(const Node& call) { return maskOf(call) ? textOf(*maskOf(call)) : ""; }
+
+/// Whether a value serves as a mask and as nothing else, also in the helpers that it is passed to.
+bool isOnlyMask(const Node& value, bool alsoOfVotes) {
+  const Node& call = *value.parent;
+  if (takesMask(call)) return maskOf(call) == &value && (alsoOfVotes || ignoresMask(call));
+  const size_t index = llvm::find(call.arguments, &value) - call.arguments.begin();
+  if (!call.callee || index >= call.callee->parameters.size() || call.callee == call.function) return false;
+  return llvm::all_of(call.callee->parameters[index]->uses,
+                      [&](const Node* use) { return isOnlyMask(*use, alsoOfVotes); });
+}
+
+/// The per-thread `if` that has `node` in one of its arms.
+const Node* branchRound(const Node& node) {
+  for (const Node* inner = &node; inner->parent; inner = inner->parent)
+    if (inner->parent->kind == Kind::If && inner != inner->parent->condition && varies(*inner->parent->condition))
+      return inner->parent;
+  return nullptr;
+}
+
+class MaskMender {
+ public:
+  explicit MaskMender(const Path& path) : call_(*path[0]), user_(&call_), mask_(maskOf(call_)) {
+    for (const Node* caller : llvm::drop_begin(path)) {
+      const auto& parameters = user_->function->parameters;
+      const size_t index = llvm::find(parameters, mask_ ? mask_->variable : nullptr) - parameters.begin();
+      if (index >= std::min(parameters.size(), caller->arguments.size())) break;
+      user_ = caller;
+      mask_ = caller->arguments[index];
+    }
+    branch_ = branchRound(*user_);
+    if (mask_ && mask_->variable && mask_->variable->declarator && writersOf(*mask_->variable).empty())
+      definition_ = mask_->variable->declarator->body;
+  }
+
+  Proposals run() {
+    if (mask_ ? !mask_->isExact || user_->isMacro : call_.isMacro) return {};
+    const bool isPlainMask = !mask_ || (isOnlyMask(*mask_, true) && (!definition_ || servesOnlyAsMask(true)));
+    if (branch_ && branch_->isStatement && branch_->condition->isExact && effectsOf(*branch_->condition).isPure()) {
+      matchBallotToBranch();
+      if (isPlainMask && !(definition_ && definition_->name == "__ballot_sync")) nameLanesOfBranch();
+    }
+    if (isPlainMask && mask_) widen();
+    return std::move(proposals_);
+  }
+
+ private:
+  bool servesOnlyAsMask(bool alsoOfVotes) const {
+    return llvm::all_of(mask_->variable->uses, [&](const Node* use) { return isOnlyMask(*use, alsoOfVotes); });
+  }
+
+  std::string conditionText() const {
+    return isWithin(user_, branch_->body) ? textOf(*branch_->condition) : negatedText(*branch_->condition);
+  }
+
+  /// Changes the mask of this call, and of those beside it that have the same.
+  Edits replaceInArm(const std::string& text) const {
+    if (user_ != &call_) return {replace(*mask_, text)};
+    Edits edits;
+    for (const Node* each : nodesUnder(branch_ ? *childToward(*branch_, call_) : *call_.function->body, Kind::Call))
+      if (takesMask(*each) && !each->isMacro && maskText(*each) == maskText(call_) && branchRound(*each) == branch_ &&
+          (each == &call_ || ignoresMask(*each)))
+        edits.push_back(maskOf(*each) ? replace(*maskOf(*each), text)
+                                      : insertAt(*each, each->begin + textOf(*each).size() - 1, text));
+    return edits;
+  }
+
+  /// Where the mask is a variable, that is what was wrong.
+  Edits replaceMask(const std::string& text) const {
+    const auto isBeside = [&](const Node* use) { return branchRound(*use) == branch_; };
+    if (definition_ && definition_->isExact && llvm::all_of(mask_->variable->uses, isBeside))
+      return {replace(*definition_, text)};
+    return replaceInArm(text);
+  }
+
+  void matchBallotToBranch() {
+    if (!definition_ || definition_->name != "__ballot_sync" || definition_->isMacro) return;
+    const Node &declaration = *statementOf(*definition_), &arm = *childToward(*branch_, *user_);
+    if (declaration.parent != branch_->parent ||
+        !llvm::all_of(mask_->variable->uses, [&](const Node* use) { return isWithin(use, &arm); }))
+      return;
+    const Nodes& siblings = branch_->parent->children;
+    if (effectsOf(Nodes(llvm::find(siblings, &declaration), llvm::find(siblings, branch_)))
+            .changesInputOf(effectsOf(*branch_->condition)))
+      return;
+    proposals_.push_back(
+        {"take the ballot of the branch's own condition", {replace(*definition_->arguments[1], conditionText())}});
+  }
+
+  void nameLanesOfBranch() {
+    const Node& condition = *branch_->condition;
+    if (const auto count = condition.name == "<" ? condition.children[1]->value : std::nullopt;
+        count > 0 && count < kLanes && isWithin(user_, branch_->body) && !call_.function->isInstance &&
+        !originsOf(condition).isLoaded)
+      proposals_.push_back(
+          {"name the lanes that take the branch", replaceMask(llvm::formatv("{0:x8}u", (1U << *count) - 1))});
+    std::vector<std::string> names;
+    const std::string name = freshName(*branch_->function, "lanes", names);
+    const Code ballot =
+        line("const unsigned " + name + " = __ballot_sync(" + kFullMask + ", " + conditionText() + ");");
+    Code code = codeOf(*branch_, replaceInArm(name));
+    code.insert(code.begin() + leadingComments(*branch_).size(), ballot[0]);
+    proposals_.push_back({"take the mask from a ballot ahead of the branch", {replace(*branch_, *branch_, code)}});
+  }
+
+  void widen() {
+    const Node& source = definition_ ? *definition_ : *mask_;
+    const uint32_t value = source.value.value_or(0);
+    const bool mayChange = isOnlyMask(*mask_, false) && (!definition_ || servesOnlyAsMask(false));
+    // The lowest few lanes, where each such group of the warp makes the call.
+    if (const unsigned width = llvm::popcount(value);
+        llvm::isMask_32(value) && llvm::isPowerOf2_32(width) && width < kLanes &&
+        (mayChange || call_.name.find("ballot") == std::string::npos) && source.isExact) {
+      const std::string text = textOf(source), operand = text.find(' ') == std::string::npos ? text : "(" + text + ")";
+      proposals_.push_back({"shift the mask to the lanes of the caller's own group",
+                            replaceMask(operand + " << (threadIdx.x & " + std::to_string(kLanes - width) + ")")});
+    }
+    if (mayChange && value != ~0U) proposals_.push_back({"name the whole warp in the mask", replaceMask(kFullMask)});
+  }
+
+  const Node& call_;
+  const Node* user_;  ///< The call in which the mask is spelled out: `call_`, or one on the way to it.
+  const Node* mask_;
+  const Node* definition_ = nullptr;  ///< The mask's initializer, if it is a variable that never changes.
+  const Node* branch_ = nullptr;
+  Proposals proposals_;
+};
+
+}  // namespace
+
+Proposals mendMask(const Scene& scene) {
+  return takesMask(*scene.paths[0][0]) ? MaskMender(scene.paths[0]).run() : Proposals();
+}
+
+}  // namespace warpsafe::repair

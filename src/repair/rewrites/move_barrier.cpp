@@ -1,0 +1,48 @@
+// A barrier that is merely in the wrong place: it moves ahead of a jump, or out of a per-thread loop.
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "repair/guarding/plan.h"
+#include "repair/rewrites/rewrite.h"
+
+namespace warpsafe::repair {
+namespace {
+
+/// A trial shows what the move does to shared memory, but not what it does to global memory.
+bool mayOrderGlobalMemory(const Nodes& crossed) {
+  const Effects here = effectsOf(crossed), all = effectsOf(*crossed[0]->function->body);
+  const auto isReadAndWritten = [&](const Use& use) {
+    const auto isSame = [&](const Use& read) { return read.storage == use.storage; };
+    return use.storage.space == Space::Global && all.changes(use.storage) &&
+           (!use.storage.variable || llvm::any_of(all.reads, isSame));
+  };
+  return here.isOpaque || llvm::any_of(here.reads + here.writes, isReadAndWritten);
+}
+
+}  // namespace
+
+Proposals moveBarrier(const Scene& scene) {
+  if (!scene.control || !scene.site || scene.rule != Rule::DivergentBarrier) return {};
+  const Node &barrier = *statementOf(*scene.site), &control = *statementOf(*scene.control);
+  if (!isPlainBarrier(barrier) || barrier.parent->kind != Kind::Block) return {};
+  const Nodes& siblings = barrier.parent->children;
+  if (barrier.parent == control.parent && control.end <= barrier.begin) {
+    const Nodes crossed(llvm::find(siblings, &control), llvm::find(siblings, &barrier));
+    const auto isInTheWay = [](const Node* each) {
+      return each->kind == Kind::Label || each->kind == Kind::Case || effectsOf(*each).sync == Sync::Block;
+    };
+    if (mayOrderGlobalMemory(crossed) || hasDirective(control, barrier) || llvm::any_of(crossed, isInTheWay)) return {};
+    Code code = codeOf(barrier);
+    for (const Node* each : crossed) code += codeOf(*each);
+    return {{"move the barrier ahead of the jump", {replace(control, barrier, code)}}};
+  }
+  const bool isFirst = siblings.front() == &barrier;
+  if (control.kind != Kind::Loop || barrier.parent != control.body || (!isFirst && siblings.back() != &barrier) ||
+      mayOrderGlobalMemory({&control}) || hasDirective(control, control))
+    return {};
+  const Code loop = codeOf(control, {replace(barrier, barrier, {})});
+  return {{"move the barrier out of the loop",
+           {replace(control, control, isFirst ? codeOf(barrier) + loop : loop + codeOf(barrier))}}};
+}
+
+}  // namespace warpsafe::repair

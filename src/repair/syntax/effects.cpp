@@ -1,0 +1,279 @@
+#include "repair/syntax/effects.h"
+
+#include <algorithm>
+
+namespace warpsafe::repair {
+namespace {
+
+using Home = Variable::Home;
+using Seen = std::set<const Variable*>;
+
+bool isPlace(const Node& node) {
+  return node.kind == Kind::Variable || node.kind == Kind::Access || node.kind == Kind::Member;
+}
+bool isAddress(const Node& node) { return node.type == Type::Pointer || node.type == Type::Array; }
+
+/// What it starts as: its initializer, or each caller's argument.
+Nodes initialValuesOf(const Variable& variable) {
+  return variable.declarator && variable.declarator->body ? Nodes{variable.declarator->body} : variable.arguments;
+}
+
+std::optional<Storage> pointee(const Node& pointer, Seen& seen);
+
+/// Nothing stands for a value that leads back to one already seen.
+template <class Find>
+std::optional<Storage> agreed(const Nodes& values, Find find) {
+  std::optional<Storage> all;
+  for (const Node* value : values) {
+    const std::optional<Storage> each = find(*value);
+    if (all && each && all != each)
+      return Storage{all->space == Space::Shared && each->space == Space::Shared ? Space::Shared : Space::Global};
+    if (each) all = each;
+  }
+  return all;
+}
+
+std::optional<Storage> storage(const Node& place, Seen& seen) {
+  if (place.kind == Kind::Member) return storage(*place.children[0], seen);
+  if (place.kind == Kind::Access)
+    return pointee(*place.children[isAddress(*place.children[0]) ? 0 : place.children.size() - 1], seen);
+  if (place.kind == Kind::Other && place.children.size() == 1) return storage(*place.children[0], seen);
+  if (place.kind != Kind::Variable) return Storage{};
+  const Variable& variable = *place.variable;
+  if (variable.isReference) {
+    if (!seen.insert(&variable).second) return std::nullopt;
+    return agreed(initialValuesOf(variable), [&](const Node& value) {
+      return isPlace(value) || value.kind == Kind::Call || value.kind == Kind::Other ? storage(value, seen)
+                                                                                     : Storage{Space::Local, &variable};
+    });
+  }
+  return Storage{variable.home == Home::Shared   ? Space::Shared
+                 : variable.home == Home::Global ? Space::Global
+                                                 : Space::Local,
+                 &variable};
+}
+
+std::optional<Storage> pointee(const Node& pointer, Seen& seen) {
+  if (pointer.type == Type::Array) return storage(pointer, seen);
+  if (pointer.kind == Kind::Unary && pointer.name == "&") return storage(*pointer.children[0], seen);
+  Nodes sources;
+  if (pointer.kind == Kind::Variable) {
+    const Variable& variable = *pointer.variable;
+    if (variable.home == Home::Global || (variable.home == Home::Parameter && variable.function->isKernel))
+      return Storage{Space::Global, &variable};
+    if (!seen.insert(&variable).second) return std::nullopt;
+    sources = initialValuesOf(variable);
+    for (const Node* writer : writersOf(variable))
+      if (writer->name == "=") sources.push_back(writer->children[1]);
+  } else if (pointer.kind != Kind::Call && !isPlace(pointer)) {
+    std::ranges::copy_if(pointer.children, std::back_inserter(sources),
+                         [](const Node* each) { return isAddress(*each); });
+  }
+  if (sources.empty()) return Storage{};
+  return agreed(sources, [&](const Node& value) { return pointee(value, seen); });
+}
+
+class EffectFinder {
+ public:
+  Effects effects;
+
+  void visit(const Node& node) {
+    effects.sync = std::max(effects.sync, node.sync);
+    if (node.kind == Kind::Assign) {
+      touch(*node.children[0], node.name != "=", true);
+      if (node.children.size() > 1) visit(*node.children[1]);
+    } else if (node.kind == Kind::Unary && node.name == "&") {
+      touch(*node.children[0], false, false);
+    } else if (isPlace(node)) {
+      touch(node, node.type != Type::Array, false);
+    } else {
+      for (const Node* child : node.children) visit(*child);
+      if (node.kind == Kind::Opaque && node.sync == Sync::None) visitOpaque(node);
+      if (node.callee) visitCallee(*node.callee);
+      if (node.kind == Kind::Call && !node.callee) visitLibraryCall(node);
+    }
+  }
+
+ private:
+  void touch(const Node& place, bool reads, bool writes) {
+    if (reads) effects.reads.push_back({storageOf(place), &place});
+    if (writes) effects.writes.push_back({storageOf(place), &place});
+    if (!isPlace(place)) return visit(place);
+    // A reference or a local array must be declared, whatever it leads to.
+    if (place.variable && place.variable->home == Home::Local && (place.variable->isReference || !reads))
+      if (place.variable->isReference || !writes) effects.reads.push_back({{Space::Local, place.variable}, &place});
+    for (const Node* child : place.children) place.kind == Kind::Member ? touch(*child, false, false) : visit(*child);
+  }
+
+  void visitOpaque(const Node& node) {
+    effects.isOpaque = true;
+    for (const Node* use : nodesUnder(node, Kind::Variable))
+      if (use->variable->home <= Home::Parameter) effects.writes.push_back({{Space::Local, use->variable}, use});
+  }
+
+  void visitCallee(const Function& callee) {
+    if (!callee.body || !visited_.insert(&callee).second) return;
+    visit(*callee.body);
+    for (std::vector<Use>* uses : {&effects.reads, &effects.writes})
+      std::erase_if(*uses, [&](const Use& use) {
+        return use.storage.space == Space::Local && use.storage.variable && use.storage.variable->function == &callee;
+      });
+  }
+
+  void visitLibraryCall(const Node& call) {
+    // A collective's scratch memory is its own affair.
+    const Nodes& operands = call.sync == Sync::None ? call.children : call.arguments;
+    bool isLent = false;
+    for (const Node* operand : operands) {
+      if (!isAddress(*operand) && !operand->isLent) continue;
+      const Storage storage = isAddress(*operand) ? pointeeOf(*operand) : storageOf(*operand);
+      effects.reads.push_back({storage, operand});
+      const bool onlyReads = call.name.starts_with("__ld") || call.name.ends_with("_rank") ||
+                             (call.sync != Sync::None && call.type != Type::Void);
+      if (operand->isLent && !onlyReads) effects.writes.push_back({storage, operand});
+      isLent |= operand->isLent;
+    }
+    const bool hasState =
+        call.name == "__activemask" || call.name.starts_with("clock") || call.name == "coalesced_threads";
+    effects.isOpaque |= hasState || (call.type == Type::Void && !isLent && call.sync == Sync::None);
+  }
+
+  std::set<const Function*> visited_;
+};
+
+bool anyIn(const std::vector<Use>& uses, Space space) {
+  return std::ranges::any_of(uses, [&](const Use& use) { return use.storage.space == space; });
+}
+
+bool isThreadRank(const Node& node) {
+  return node.kind == Kind::Call && !node.callee && (node.name.ends_with("_rank") || node.name == "thread_index");
+}
+
+void trace(const Node& value, Origins& origins) {
+  if (value.kind == Kind::Coordinate && value.name.find("Idx.") != std::string::npos)
+    origins.coordinates.insert(value.name);
+  if (isThreadRank(value)) return void(origins.coordinates.insert("threadIdx.x"));
+  const bool isLoad = isPlace(value) && value.type != Type::Array && storageOf(value).space != Space::Local;
+  if (isLoad || value.sync != Sync::None || value.kind == Kind::Opaque ||
+      (value.kind == Kind::Call && !effectsOf(value).isPure()))
+    return void(origins.isLoaded = true);
+  for (const Node* child : value.children) trace(*child, origins);
+  if (value.callee && value.callee->body) {
+    origins.isLoaded |= effectsOf(value).readsMemory();
+    for (const Node* coordinate : nodesUnder(*value.callee->body, Kind::Coordinate)) trace(*coordinate, origins);
+  }
+  if (value.kind != Kind::Variable || !origins.variables.insert(value.variable).second) return;
+  for (const Node* initial : initialValuesOf(*value.variable)) trace(*initial, origins);
+  for (const Node* writer : writersOf(*value.variable)) {
+    if (writer->kind != Kind::Assign) origins.isLoaded = true;
+    if (writer->kind == Kind::Assign && writer->children.size() > 1) trace(*writer->children[1], origins);
+    // A value that a branch picks is made from its condition.
+    for (const Node* branch = writer; (branch = enclosing(branch->parent, {Kind::If}));)
+      if (!isWithin(value.variable->declarator, branch)) trace(*branch->condition, origins);
+  }
+}
+
+bool mayVary(const Node& value, std::set<const void*>& seen) {
+  const auto any = [&](const Nodes& nodes) {
+    return std::ranges::any_of(nodes, [&](const Node* each) { return mayVary(*each, seen); });
+  };
+  if (value.name.starts_with("threadIdx") || isThreadRank(value) || value.name.starts_with("atomic") ||
+      value.name == "asm")
+    return value.sync != Sync::Block;
+  if (value.name.starts_with("__syncthreads")) return false;
+  if (value.callee && value.callee->body && seen.insert(value.callee).second &&
+      any(nodesUnder(*value.callee->body, Kind::Return)))
+    return true;
+  if (value.kind != Kind::Variable) return any(value.children);
+  const Variable& variable = *value.variable;
+  if (variable.home > Home::Parameter || !seen.insert(&variable).second) return false;
+  Nodes sources = initialValuesOf(variable);
+  for (const Node* writer : writersOf(variable)) {
+    sources.push_back(writer);
+    for (const Node* control = writer->parent; control && !isWithin(variable.declarator, control);
+         control = control->parent)
+      if (control->condition) sources.push_back(control->condition);
+  }
+  return any(sources);
+}
+
+}  // namespace
+
+bool Effects::readsFrom(Space space) const { return anyIn(reads, space); }
+bool Effects::writesTo(Space space) const { return anyIn(writes, space); }
+
+bool Effects::changes(const Storage& storage) const {
+  return std::ranges::any_of(writes, [&](const Use& write) {
+    const bool bothInMemory = write.storage.space != Space::Local && storage.space != Space::Local;
+    return write.storage == storage || (bothInMemory && (!write.storage.variable || !storage.variable));
+  });
+}
+
+bool Effects::changesInputOf(const Effects& other) const {
+  return std::ranges::any_of(other.reads, [&](const Use& read) { return changes(read.storage); });
+}
+
+Effects effectsOf(const Node& node) { return effectsOf(Nodes{&node}); }
+
+Effects effectsOf(const Nodes& nodes) {
+  EffectFinder finder;
+  for (const Node* node : nodes) finder.visit(*node);
+  return std::move(finder.effects);
+}
+
+Storage storageOf(const Node& place) {
+  Seen seen;
+  return storage(place, seen).value_or(Storage{});
+}
+
+Storage pointeeOf(const Node& pointer) {
+  Seen seen;
+  return pointee(pointer, seen).value_or(Storage{});
+}
+
+Nodes writersOf(const Variable& variable) {
+  Nodes writers;
+  for (const Node* place : variable.uses) {
+    const auto isPartTaken = [&] {
+      return place->parent->kind == Kind::Member || (place->parent->kind == Kind::Access && place->type == Type::Array);
+    };
+    while (isPartTaken()) place = place->parent;
+    const Node& user = *place->parent;
+    const bool isLent = place->isLent && place->type != Type::Pointer && !isThreadRank(user) && user.sync == Sync::None;
+    const bool escapes =
+        (user.kind == Kind::Unary && user.name == "&") || (user.kind == Kind::Declarator && user.variable->isReference);
+    if (isLent || escapes || (user.kind == Kind::Assign && user.children[0] == place)) writers.push_back(&user);
+  }
+  return writers;
+}
+
+bool Origins::isPerThread() const {
+  return std::ranges::any_of(coordinates, [](const std::string& name) { return name.starts_with("thread"); });
+}
+
+Origins originsOf(const Node& value) {
+  Origins origins;
+  trace(value, origins);
+  return origins;
+}
+
+Origins originsOfAddress(const Node& place) {
+  Origins origins;
+  const Node* part = &place;
+  if (part->kind == Kind::Unary) part = part->children[0];
+  for (; part->kind == Kind::Member || part->kind == Kind::Access; part = part->children[0]) {
+    if (part->children.size() > 1) trace(*part->children[1], origins);
+    if (part->children[0]->type == Type::Pointer) return trace(*part->children[0], origins), origins;
+  }
+  if (part->variable && part->variable->isReference && part->variable->declarator)
+    return originsOfAddress(*part->variable->declarator->body);
+  if (part->type == Type::Pointer) trace(*part, origins);
+  return origins;
+}
+
+bool varies(const Node& value) {
+  std::set<const void*> seen;
+  return mayVary(value, seen);
+}
+
+}  // namespace warpsafe::repair

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <set>
+
+#include "repair/syntax/tree.h"
+
+/// What code reads and writes, and where its values come from. Each answer errs on the side of doing more.
+namespace warpsafe::repair {
+
+enum class Space { Local, Shared, Global };
+
+struct Storage {
+  Space space = Space::Global;
+  const Variable* variable = nullptr;  ///< The buffer or the kernel's pointer; null if it may be any memory.
+
+  bool operator==(const Storage&) const = default;
+  bool mayBeShared() const { return space == Space::Shared || !variable; }
+};
+
+struct Use {
+  Storage storage;
+  const Node* node;
+};
+
+struct Effects {
+  std::vector<Use> reads, writes;
+  bool isOpaque = false;
+  Sync sync = Sync::None;  ///< The widest.
+
+  bool readsFrom(Space space) const;
+  bool writesTo(Space space) const;
+  bool readsMemory() const { return readsFrom(Space::Shared) || readsFrom(Space::Global); }
+  /// It changes nothing but the thread's own variables.
+  bool isPrivate() const { return !isOpaque && !writesTo(Space::Shared) && !writesTo(Space::Global); }
+  bool isPure() const { return !isOpaque && writes.empty() && sync == Sync::None; }
+  bool changes(const Storage& storage) const;
+  bool changesInputOf(const Effects& other) const;
+};
+
+/// With those of the user's functions that it calls.
+Effects effectsOf(const Node& node);
+Effects effectsOf(const Nodes& nodes);
+Storage storageOf(const Node& place);
+Storage pointeeOf(const Node& pointer);
+
+/// The assignments to a variable after its declaration, and the calls that may make one.
+Nodes writersOf(const Variable& variable);
+
+/// What arithmetic a value is made from. The address of a load does not count.
+struct Origins {
+  std::set<std::string> coordinates;  ///< Among `threadIdx.x` to `blockIdx.z`.
+  std::set<const Variable*> variables;
+  bool isLoaded = false;  ///< It depends on data, too.
+
+  bool isPerThread() const;
+};
+Origins originsOf(const Node& value);
+Origins originsOfAddress(const Node& place);
+
+/// Whether threads of one block may disagree on it, by way of data, addresses or branches.
+bool varies(const Node& value);
+
+}  // namespace warpsafe::repair

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/finding.h"
+
+/// The device code of one compilation as a plain tree, which outlives Clang's and needs none of its headers.
+namespace warpsafe::repair {
+
+struct Function;
+struct Node;
+using Nodes = std::vector<const Node*>;
+
+struct File {
+  std::string path;
+  std::string text;
+};
+
+enum class Kind {
+  Block,
+  If,
+  Loop,
+  Switch,
+  Case,  ///< Like a label, it stands in its block ahead of the statement that it marks.
+  Label,
+  Break,
+  Continue,
+  Return,
+  Goto,
+  Declaration,
+  Declarator,
+  Variable,
+  Coordinate,  ///< `threadIdx.x` and its kin.
+  Constant,
+  Call,
+  Assign,  ///< Also `+=` and `++`.
+  Unary,
+  Binary,
+  Select,  ///< `a ? b : c`
+  Access,  ///< `p[i]`, `*p` or `p->m`
+  Member,
+  Other,   ///< It does nothing but evaluate its children.
+  Opaque,  ///< It may do anything.
+};
+
+enum class Type { Void, Bool, Number, Pointer, Array, Record };
+enum class Sync { None, Warp, Block };
+
+struct Variable {
+  enum class Home { Local, Parameter, Shared, Global };
+
+  std::string name;
+  Home home = Home::Local;
+  Type type = Type::Number;
+  std::string typeName;  ///< As the compiler resolved it.
+  bool isReference = false;
+  bool isTrivial = true;  ///< It may be declared first and assigned later.
+  bool hasFixedSize = false;
+  bool hasDefault = false;
+  const Function* function = nullptr;
+  const Node* declarator = nullptr;
+  Nodes arguments;  ///< What the callers pass for a parameter.
+  Nodes uses;
+};
+
+struct Node {
+  Kind kind = Kind::Other;
+  /// Offsets into the file. A statement has its semicolon, and a part of a macro has the whole of the macro's use.
+  unsigned begin = 0, end = 0;
+  unsigned anchor = 0;  ///< Where a finding points.
+  unsigned lead = 0;    ///< Of a statement: the end of the token before it.
+  bool isExact = true;  ///< The text is this node and no more.
+  bool isMacro = false;
+  bool isStatement = false;
+  bool isLent = false;            ///< An argument through which the callee may write.
+  bool comparesIntegers = false;  ///< With a NaN, `a >= b` is not the opposite of `a < b`.
+  Type type = Type::Void;
+  Sync sync = Sync::None;  ///< Of a call into a library, or of assembly.
+  std::string name;        ///< The operator, callee, member, label or keyword.
+  std::string typeName;
+  std::optional<int64_t> value;  ///< Of a constant that is a whole number.
+
+  const Function* function = nullptr;
+  const Node* parent = nullptr;
+  Nodes children;
+  /// Each is also a child.
+  const Node *condition = nullptr, *step = nullptr, *body = nullptr, *otherwise = nullptr, *object = nullptr;
+  Nodes arguments;
+  const Variable* variable = nullptr;
+  const Function* callee = nullptr;  ///< Only if it is the user's.
+};
+
+struct Function {
+  std::string name;
+  const File* file = nullptr;
+  const Node* body = nullptr;
+  std::vector<const Variable*> parameters;
+  unsigned parametersEnd = 0;  ///< The offset of `)`; 0 if a macro has it.
+  bool isKernel = false;
+  bool isInstance = false;  ///< Of a template, so that a resolved type is not what the source may say.
+  Nodes calls;              ///< Those that call it.
+};
+
+struct Tree {
+  std::deque<File> files;
+  std::deque<Function> functions;
+  std::deque<Variable> variables;
+  std::deque<Node> nodes;
+
+  /// The innermost node there.
+  const Node* nodeAt(const Location& at) const;
+  void markSync(const Location& at, Sync sync);
+};
+
+/// `root` and all under it, in the order of the source.
+Nodes nodesUnder(const Node& root);
+Nodes nodesUnder(const Node& root, Kind kind);
+bool isWithin(const Node* node, const Node* ancestor);
+/// The nearest such node, from `node` itself outwards.
+const Node* enclosing(const Node* node, std::initializer_list<Kind> kinds);
+/// The child of `ancestor` that holds `node`.
+const Node* childToward(const Node& ancestor, const Node& node);
+/// The innermost statement round `node` that is not a part of a macro.
+const Node* statementOf(const Node& node);
+/// The statements of a block, or else the one statement.
+Nodes statementsOf(const Node* body);
+/// The loop, switch, label or function body that a jump leaves or goes to.
+const Node* targetOf(const Node& jump);
+bool isJump(const Node& node);
+/// The operands of a chain of `&&` or of `||`.
+Nodes operandsOf(const Node& chain, std::string_view op);
+
+}  // namespace warpsafe::repair
