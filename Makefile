@@ -7,10 +7,17 @@ SETUP ?= scripts/setup
 all: configure
 	cmake --build --preset $(PRESET)
 
-# The example has a fault, so the demo succeeds on exit status 1, and on no other.
+# The example has a fault, so the first two steps succeed on exit status 1, and on no other. A copy is repaired.
 demo: all
-	build/bin/warpsafe check examples/early_break.cu; test $$? -eq 1
-	@echo "warpsafe found the fault in the example."
+	@echo "== The finding"
+	build/bin/warpsafe check --no-repairs examples/early_break.cu; test $$? -eq 1
+	@echo "== The patch"
+	build/bin/warpsafe fix --diff examples/early_break.cu; test $$? -eq 1
+	@echo "== The repaired program, proved and run"
+	cp examples/early_break.cu build/early_break.cu
+	build/bin/warpsafe fix build/early_break.cu
+	build/bin/warpsafe check --strict build/early_break.cu
+	build/bin/warpsafe run build/early_break.cu
 
 test: all
 	cmake --build --preset $(PRESET) --target unit_tests

@@ -96,8 +96,8 @@ class Search {
     if (!proposal.probe.empty()) {
       const std::optional<Overlay> probe = applied(state.overlay, proposal.probe);
       const std::optional<Diagnosis> found = probe ? trial(unit_.path, *probe) : std::nullopt;
-      if (!found || openFault(*found) || !decidesAsMuch(*found, start_.diagnosis))
-        return refuse("other threads may read the slots that an idle thread no longer fills");
+      refusal = "other threads may read the slots that an idle thread no longer fills";
+      if (!found || openFault(*found) || !decidesAsMuch(*found, start_.diagnosis)) return std::nullopt;
     }
     std::optional<Diagnosis> diagnosis = trial(unit_.path, *overlay);
     refusal = "none of the rewrites that were tried passes the check";
@@ -106,8 +106,8 @@ class Search {
   }
 
   bool stands(const State& state) {
-    if (!decidesAsMuch(state.diagnosis, start_.diagnosis))
-      return refuse("the rewritten kernel could not be proved"), false;
+    refusal = "the rewritten kernel could not be proved";
+    if (!decidesAsMuch(state.diagnosis, start_.diagnosis)) return false;
     const auto isShared = [&](const auto& file) {
       return (file.first != unit_.path || !file.first.ends_with(".cu")) &&
              textOf(file.first, start_.overlay) != file.second;
@@ -129,11 +129,6 @@ class Search {
     };
     return after && decidesAsMuch(*after, *before) && after->faults.size() <= before->faults.size() &&
            llvm::all_of(after->faults, wasThere);
-  }
-
-  std::nullopt_t refuse(std::string reason) {
-    refusal = std::move(reason);
-    return std::nullopt;
   }
 
   Unit unit_;

@@ -334,7 +334,8 @@ class Writer {
         // Whichever has the comment stays.
         const auto size = [](const Step& step) { return std::pair(step.code.size(), step.code.back().text.size()); };
         steps.push_back(size(*a) < size(*b) ? *b : *a);
-        ++a, ++b;
+        ++a;
+        ++b;
       } else if (a != then.end() || b != otherwise.end()) {
         steps.push_back(a != then.end() ? *a++ : *b++);
       }

@@ -15,7 +15,8 @@ bool isNamed(const Node& call, const char* part) { return call.name.find(part) !
 /// Of `a < b ? a : b`, and of `if (a < b) b = a`.
 Fold foldOfComparison(const Node& comparison) {
   const Node& user = *comparison.parent;
-  if (user.condition != &comparison) return Fold::Mixed;
+  if (user.condition != &comparison || comparison.kind != Kind::Binary || comparison.name.find_first_of("<>") != 0)
+    return Fold::Mixed;
   const Nodes assignments = user.body ? nodesUnder(*user.body, Kind::Assign) : Nodes();
   const Node* winner = user.kind == Kind::Select ? user.children[1]
                        : assignments.empty()     ? nullptr
@@ -122,7 +123,7 @@ bool isFoldedInPlace(const Storage& buffer, const Function& function) {
 }
 
 bool startsNeutral(const Variable& variable, Fold fold) {
-  const Node* initial = variable.declarator ? variable.declarator->body : nullptr;
+  const Node* initial = initializerOf(variable);
   if (!initial || (fold != Fold::Sum && fold != Fold::Minimum && fold != Fold::Maximum)) return false;
   if (initial->kind == Kind::Select) initial = initial->children[2];
   if (initial->kind != Kind::Constant || (fold == Fold::Sum && initial->value != 0)) return false;

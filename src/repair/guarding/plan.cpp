@@ -13,6 +13,17 @@ using llvm::none_of;
 
 bool isMutable(const Variable* variable) { return !writersOf(*variable).empty(); }
 
+/// Whether the use lies in a `for` that first assigns the variable, and that does not enclose `scope`.
+bool isRestarted(const Node& use, const Nodes& scope) {
+  for (const Node* loop = &use; (loop = enclosing(loop->parent, {Kind::Loop}));) {
+    const Node& first = *loop->children[0];
+    if (loop->name == "for" && first.kind == Kind::Assign && first.name == "=" &&
+        first.children[0]->variable == use.variable && (loop == scope[0] || !isWithin(scope[0], loop)))
+      return true;
+  }
+  return false;
+}
+
 /// Whether something outside `scope` may see what is written to the variable inside it.
 bool outlives(const Variable& variable, const Nodes& scope) {
   const auto isInside = [&](const Node* node) {
@@ -21,19 +32,10 @@ bool outlives(const Variable& variable, const Nodes& scope) {
   if (isInside(variable.declarator)) return any_of(variable.uses, [&](const Node* use) { return !isInside(use); });
   if (variable.isReference || variable.function != scope[0]->function) return true;
   const Node* loop = enclosing(scope[0]->parent, {Kind::Loop});
-  const auto restarts = [](const Node* use) {
-    const Node& user = *use->parent;
-    return user.name == "=" && user.children[0] == use && user.parent->name == "for" &&
-           user.parent->children[0] == &user;
-  };
-  for (const Node* use : variable.uses)
-    if (use->begin >= scope.back()->end && !restarts(use) &&
-        !(enclosing(use, {Kind::Loop}) && any_of(variable.uses, [&](const Node* start) {
-            return restarts(start) && start->begin >= scope.back()->end && isWithin(use, start->parent->parent);
-          })))
-      return true;
-  return loop && !isWithin(variable.declarator, loop) && none_of(variable.uses, restarts) &&
-         !isWithin(variable.declarator, scope[0]->parent->parent);
+  const bool comesRound = loop && !isWithin(variable.declarator, loop);
+  return any_of(variable.uses, [&](const Node* use) {
+    return (use->begin >= scope.back()->end || (comesRound && isWithin(use, loop))) && !isRestarted(*use, scope);
+  });
 }
 
 class Planner {
@@ -223,20 +225,9 @@ class Planner {
 
   /// Gives idle threads a value that `fold` ignores.
   bool neutralize(const Node& value, Fold fold) {
-    if (value.variable && startsNeutral(*value.variable, fold) && isFreshEachTime(*value.variable)) {
-      const Node& declaration = *value.variable->declarator->parent;
-      const auto gathers = [&](const Node* writer) { return region_.contains(writer) || !region_.isFinished; };
-      if (all_of(writersOf(*value.variable), gathers) &&
-          attempt([&] { return !region_.contains(&declaration) || keepLocal(declaration); })) {
-        // What the threads gathered before they parted counts only if the source says so.
-        const auto isOutside = [&](const Node* writer) {
-          return !region_.contains(writer) && effectsOf(*writer).sync == Sync::None;
-        };
-        if (none_of(writersOf(*value.variable), isOutside) &&
-            (region_.contains(&declaration) || value.variable->declarator->body->kind == Kind::Constant ||
-             isChosenByTest(*value.variable->declarator->body)))
-          return plan_.neutralized[&value] = Fold::None, true;
-      }
+    if (value.variable && attempt([&] { return keepStartingValue(*value.variable, fold); })) {
+      plan_.neutralized[&value] = Fold::None;
+      return true;
     }
     if (value.kind == Kind::Select && value.children[2]->kind == Kind::Constant && isChosenByTest(value)) {
       plan_.neutralized[value.children[1]] = Fold::None;
@@ -246,6 +237,16 @@ class Planner {
     if (!isKnown || !value.isExact || (value.type != Type::Number && value.type != Type::Bool)) return false;
     plan_.neutralized[&value] = fold;
     return true;
+  }
+
+  /// An idle thread brings what the variable starts as, if the source has made that neutral.
+  bool keepStartingValue(const Variable& variable, Fold fold) {
+    if (!startsNeutral(variable, fold) || !isFreshEachTime(variable)) return false;
+    const Node &initial = *variable.declarator->body, &declaration = *variable.declarator->parent;
+    const auto isSkipped = [&](const Node* writer) { return region_.contains(writer); };
+    if (!all_of(writersOf(variable), isSkipped) || (initial.kind != Kind::Constant && !isChosenByTest(initial)))
+      return false;
+    return !region_.contains(&declaration) || keepLocal(declaration);
   }
 
   bool isChosenByTest(const Node& choice) const {
@@ -333,7 +334,10 @@ class Planner {
   }
 
   bool keepCollective(const Node& unit) {
-    if (isPlainBarrier(unit)) return plan_.everyone.insert(&unit), need(unit);
+    if (isPlainBarrier(unit)) {
+      plan_.everyone.insert(&unit);
+      return need(unit);
+    }
     Nodes calls = nodesUnder(unit, Kind::Call);
     std::erase_if(calls, [&](const Node* call) {
       return (call->callee ? effectsOf(*call->callee->body).sync : call->sync) < region_.scope;

@@ -17,7 +17,8 @@ struct Plan {
   std::set<const Node*> everyone;
   /// Statements whose collective is made by all, ahead of the rest of the statement.
   std::map<const Node*, const Node*> extracted;
-  /// Values that idle threads replace with the one that is neutral to a fold.
+  /// Values that idle threads replace with the one that is neutral to a fold; with `Fold::None`, the source already
+  /// does.
   std::map<const Node*, Fold> neutralized;
   /// Conditions that pick between a load and the source's own padding, and the tests that they take on.
   std::map<const Node*, Nodes> narrowed;

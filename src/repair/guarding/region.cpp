@@ -13,7 +13,7 @@ void gatherComparisons(const Node& test, std::set<const Node*>& all) {
   for (const Node* part : nodesUnder(test)) {
     if (part->kind == Kind::Binary && part->type == Type::Bool) all.insert(part);
     if (!part->variable || part->variable->home != Variable::Home::Local) continue;
-    if (const Node* initial = part->variable->declarator->body; initial && initial->type == Type::Bool)
+    if (const Node* initial = initializerOf(*part->variable); initial && initial->type == Type::Bool)
       gatherComparisons(*initial, all);
     for (const Node* writer : writersOf(*part->variable)) {
       if (writer->children.back()->type == Type::Bool) gatherComparisons(*writer->children.back(), all);

@@ -78,8 +78,10 @@ class PlaceFinder {
     // Before a statement is the same as after the one ahead of it.
     const auto position = llvm::find(statement.parent->children, &statement);
     if (!place.isAfter && statement.parent->kind == Kind::Block && position != statement.parent->children.begin() &&
-        position[-1]->isStatement && !hasDirective(statement, statement))
-      place.statement = position[-1], place.isAfter = true;
+        position[-1]->isStatement && !hasDirective(statement, statement)) {
+      place.statement = position[-1];
+      place.isAfter = true;
+    }
     places.push_back(place);
   }
 };
@@ -89,6 +91,7 @@ std::string summaryOf(const std::string& barrier) { return "add `" + barrier.sub
 /// For a tree that is written out, where one barrier after another would take a trial each.
 Proposals afterEachStep(const Scene& scene) {
   const Node* block = statementOf(*scene.paths[0][0]);
+  if (!block->parent) return {};
   while (block->parent->kind == Kind::If ||
          (block->parent->kind == Kind::Block && block->parent->children.size() == 1 && block->parent->parent))
     block = block->parent;

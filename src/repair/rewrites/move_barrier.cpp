@@ -24,7 +24,7 @@ bool mayOrderGlobalMemory(const Nodes& crossed) {
 Proposals moveBarrier(const Scene& scene) {
   if (!scene.control || !scene.site || scene.rule != Rule::DivergentBarrier) return {};
   const Node &barrier = *statementOf(*scene.site), &control = *statementOf(*scene.control);
-  if (!isPlainBarrier(barrier) || barrier.parent->kind != Kind::Block) return {};
+  if (!barrier.parent || !isPlainBarrier(barrier) || barrier.parent->kind != Kind::Block) return {};
   const Nodes& siblings = barrier.parent->children;
   if (barrier.parent == control.parent && control.end <= barrier.begin) {
     const Nodes crossed(llvm::find(siblings, &control), llvm::find(siblings, &barrier));

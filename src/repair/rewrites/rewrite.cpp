@@ -42,7 +42,7 @@ bool mayBeMeantForAll(const Node& condition) {
     }
     if (part->kind != Kind::Variable || part->variable->home != Variable::Home::Local) return false;
     const Nodes writers = writersOf(*part->variable);
-    const Node* initial = part->variable->declarator->body;
+    const Node* initial = initializerOf(*part->variable);
     if (writers.empty()) return initial && !isWithin(part, initial) && mayBeMeantForAll(*initial);
     return (!initial || !varies(*initial)) && llvm::all_of(writers, [](const Node* writer) {
              for (const Node* branch = writer; (branch = enclosing(branch->parent, {Kind::If}));)

@@ -51,6 +51,7 @@ Proposal split(const Nodes& updates, Sync scope, bool closesLast) {
 
 Proposals splitUpdate(const Scene& scene) {
   const Node& primary = *statementOf(*scene.paths[0][0]);
+  if (!primary.parent) return {};
   Nodes updates;
   for (const Node* sibling : primary.parent->children) {
     const auto isInIt = [&](const Node* node) { return isWithin(node, sibling); };

@@ -15,7 +15,7 @@ bool isAddress(const Node& node) { return node.type == Type::Pointer || node.typ
 
 /// What it starts as: its initializer, or each caller's argument.
 Nodes initialValuesOf(const Variable& variable) {
-  return variable.declarator && variable.declarator->body ? Nodes{variable.declarator->body} : variable.arguments;
+  return initializerOf(variable) ? Nodes{initializerOf(variable)} : variable.arguments;
 }
 
 std::optional<Storage> pointee(const Node& pointer, Seen& seen);
@@ -64,7 +64,7 @@ std::optional<Storage> pointee(const Node& pointer, Seen& seen) {
     if (!seen.insert(&variable).second) return std::nullopt;
     sources = initialValuesOf(variable);
     for (const Node* writer : writersOf(variable))
-      if (writer->name == "=") sources.push_back(writer->children[1]);
+      if (writer->kind == Kind::Assign && writer->name == "=") sources.push_back(writer->children[1]);
   } else if (pointer.kind != Kind::Call && !isPlace(pointer)) {
     std::ranges::copy_if(pointer.children, std::back_inserter(sources),
                          [](const Node* each) { return isAddress(*each); });
@@ -100,8 +100,8 @@ class EffectFinder {
     if (writes) effects.writes.push_back({storageOf(place), &place});
     if (!isPlace(place)) return visit(place);
     // A reference or a local array must be declared, whatever it leads to.
-    if (place.variable && place.variable->home == Home::Local && (place.variable->isReference || !reads))
-      if (place.variable->isReference || !writes) effects.reads.push_back({{Space::Local, place.variable}, &place});
+    if (place.variable && place.variable->home == Home::Local && (place.variable->isReference || (!reads && !writes)))
+      effects.reads.push_back({{Space::Local, place.variable}, &place});
     for (const Node* child : place.children) place.kind == Kind::Member ? touch(*child, false, false) : visit(*child);
   }
 
@@ -263,9 +263,11 @@ Origins originsOfAddress(const Node& place) {
   if (part->kind == Kind::Unary) part = part->children[0];
   for (; part->kind == Kind::Member || part->kind == Kind::Access; part = part->children[0]) {
     if (part->children.size() > 1) trace(*part->children[1], origins);
-    if (part->children[0]->type == Type::Pointer) return trace(*part->children[0], origins), origins;
+    if (part->children[0]->type != Type::Pointer) continue;
+    trace(*part->children[0], origins);
+    return origins;
   }
-  if (part->variable && part->variable->isReference && part->variable->declarator)
+  if (part->variable && part->variable->isReference && initializerOf(*part->variable))
     return originsOfAddress(*part->variable->declarator->body);
   if (part->type == Type::Pointer) trace(*part, origins);
   return origins;

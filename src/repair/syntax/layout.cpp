@@ -234,7 +234,10 @@ Edit replace(const Node& first, const Node& last, const Code& code) {
     edit.begin = first.lead;
   }
   for (const Line& each : code) edit.text += lineEnd + (each.isFixed ? "" : indent) + each.text;
-  if (needsBraces) return edit.text += lineEnd + outer + "}", edit;
+  if (needsBraces) {
+    edit.text += lineEnd + outer + "}";
+    return edit;
+  }
   const StringRef rest = text.substr(edit.end).drop_while(isBlank);
   if (!rest.empty() && rest.front() != '\r' && rest.front() != '\n') {
     edit.text += lineEnd + (rest.front() == '}' ? outer : indent);

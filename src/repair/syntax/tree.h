@@ -117,6 +117,10 @@ struct Tree {
   void markSync(const Location& at, Sync sync);
 };
 
+inline const Node* initializerOf(const Variable& variable) {
+  return variable.declarator ? variable.declarator->body : nullptr;
+}
+
 /// `root` and all under it, in the order of the source.
 Nodes nodesUnder(const Node& root);
 Nodes nodesUnder(const Node& root, Kind kind);
