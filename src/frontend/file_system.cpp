@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "frontend/respell.h"
+#include "report/paths.h"
 
 namespace warpsafe {
 namespace {
@@ -14,6 +15,30 @@ struct BuiltinHeader {
 
 constexpr BuiltinHeader kBuiltinHeaders[] = {
 #include "builtin_headers.inc"
+};
+
+/// An overlay names a file by its real path, and must stand in for it under any other name too.
+class LinkFollowingFileSystem : public llvm::vfs::ProxyFileSystem {
+ public:
+  LinkFollowingFileSystem(FileSystemPtr base, const Unit& unit) : ProxyFileSystem(std::move(base)) {
+    for (const auto& [path, text] : unit.overlay) overlaid_.push_back(path);
+  }
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+    return ProxyFileSystem::status(resolve(path.str()));
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    return ProxyFileSystem::openFileForRead(resolve(path.str()));
+  }
+
+ private:
+  std::string resolve(const std::string& path) const {
+    const std::string real = overlaid_.empty() ? path : absolutePath(path);
+    return llvm::is_contained(overlaid_, real) ? real : path;
+  }
+
+  std::vector<std::string> overlaid_;
 };
 
 class RespellingFileSystem : public llvm::vfs::ProxyFileSystem {
@@ -66,7 +91,8 @@ FileSystemPtr createFileSystem(const Unit& unit) {
   for (const auto& [path, text] : unit.overlay) memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
   auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   both->pushOverlay(memory);
-  return llvm::makeIntrusiveRefCnt<RespellingFileSystem>(both, unit.toolkit.includeDir());
+  return llvm::makeIntrusiveRefCnt<RespellingFileSystem>(llvm::makeIntrusiveRefCnt<LinkFollowingFileSystem>(both, unit),
+                                                         unit.toolkit.includeDir());
 }
 
 }  // namespace warpsafe
