@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "repair/guarding/guard.h"
 #include "repair/rewrites/rewrite.h"
@@ -55,7 +56,7 @@ Proposals evenOutLoop(const Scene& scene) {
         guard.ragged.mergedBarrier = last;
     } else {
       guard.ragged.condition = common.empty() ? "true" : conjunction(common);
-      guard.ragged.prologue = line(flag + " = " + flag + " && " + conjunction(own) + ";") +
+      guard.ragged.prologue = line(llvm::formatv("{0} = {0} && {1};", flag, conjunction(own))) +
                               line("if (!" + anyThread(scene.scope, flag) + ") break;");
     }
     const Region region{

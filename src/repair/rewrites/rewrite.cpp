@@ -112,16 +112,18 @@ std::string choicesFor(const Scene& scene) {
 
 std::string barrierAt(const Node& statement, Sync scope) {
   const Nodes nodes = nodesUnder(*statement.function->body);
-  for (const Node* node : nodes) {
-    const Variable* group = node->variable;
-    if (scope == Sync::Warp && group && group->type == Type::Record && mentions(group->typeName, "thread_block_tile") &&
-        isVisibleAt(*group, statement))
-      return group->name + ".sync();";
-    const auto isVisible = [&](const Node* use) { return isVisibleAt(*use->variable, statement); };
+  const auto isVisible = [&](const Node* use) { return isVisibleAt(*use->variable, statement); };
+  for (const Node* node : nodes)
     if (scope == Sync::Block && node->isStatement && node->kind == Kind::Call && node->sync == scope &&
         !node->name.starts_with("__barrier") && isPlainBarrier(*node) &&
         llvm::all_of(nodesUnder(*node, Kind::Variable), isVisible))
       return textOf(*node) + ";";
+  const std::string groupType = scope == Sync::Block ? "thread_block" : "thread_block_tile";
+  for (const Node* node : nodes) {
+    const Variable* group = node->variable;
+    if (group && group->type == Type::Record &&
+        mentions(llvm::StringRef(group->typeName).split('<').first, groupType) && isVisible(node))
+      return group->name + ".sync();";
   }
   return scope == Sync::Block ? "__syncthreads();" : "__syncwarp();";
 }

@@ -51,7 +51,7 @@ bool bracesStandAlone(const Function& function) {
 /// The indentation that a statement has, or would have on a line of its own.
 std::string indentOf(const Node& statement) {
   const StringRef text = sourceOf(statement);
-  const std::string indent = indentAt(text, statement.begin);
+  std::string indent = indentAt(text, statement.begin);
   if (startsLine(statement) || !statement.parent) return indent;
   const unsigned lineBegin = statement.begin - lineBefore(text, statement.begin).size();
   for (const Node* sibling : statement.parent->children)
