@@ -22,18 +22,19 @@ examples:
   warpsafe check src -Iinclude -DNDEBUG -arch=sm_90 --format=sarif --output=report.sarif
 )";
 
-/// Each trial of a repair is one more check of its file, so `check` makes fewer than `fix`.
-constexpr unsigned kTrialsPerFile = 10;
+/// Each trial of a repair is one more check of its file, so `check` makes fewer than `fix`, and none in a large file.
+constexpr unsigned kTrialsPerFile = 10, kMaxKernels = 6;
 
 void suggestRepairs(Checked& checked, const CheckOptions& options, unsigned jobs) {
   const repair::Options limits{
       .check = options, .files = checked.files, .accumulates = false, .trialsPerFile = kTrialsPerFile};
+  std::erase_if(checked.firstToShow, [](const auto& each) { return each.second > kMaxKernels; });
   const auto search = [&](size_t index) -> WorkResult {
-    const auto outcomes = llvm::expectedToOptional(repair::repairFile(checked.faulty[index], limits));
+    const auto outcomes = llvm::expectedToOptional(repair::repairFile(checked.firstToShow[index].first, limits));
     if (outcomes) repair::attach(*outcomes, checked.report);
     return serialize({.findings = checked.report.findings});
   };
-  runWorkers(checked.faulty.size(), jobs, search, [&](size_t, WorkResult result) {
+  runWorkers(checked.firstToShow.size(), jobs, search, [&](size_t, WorkResult result) {
     // A finding stands without its repair.
     const auto repaired = llvm::expectedToOptional(result ? deserializeReport(*result) : result.takeError());
     if (!repaired) return;
@@ -66,6 +67,7 @@ llvm::Expected<int> check(llvm::ArrayRef<std::string> words) {
 
 }  // namespace
 
-constexpr Command kCheckCommand = {"check", "prove or refute barriers and warp calls, without running anything", check};
+constexpr Command kCheckCommand = {
+    "check", "prove or refute barriers, warp calls and shared buffers, without running anything", check};
 
 }  // namespace warpsafe

@@ -74,10 +74,14 @@ Checked checkFiles(const Arguments& arguments, const Toolkit& toolkit, const Che
     const Unit unit = unitAt(index);
     llvm::Expected<Report> report = result ? deserializeReport(*result) : result.takeError();
     if (report) {
-      kernels[unit.path] = std::max(kernels[unit.path], std::exchange(report->kernels, 0));
+      const unsigned count = std::exchange(report->kernels, 0);
+      kernels[unit.path] = std::max(kernels[unit.path], count);
       const bool isKnown = !checked.faulty.empty() && checked.faulty.back().path == unit.path;
       if (!isKnown && !shownFindings(*report, /*notes=*/false).empty()) checked.faulty.push_back(unit);
-      return total.merge(std::move(*report));
+      const size_t before = shownFindings(total, /*notes=*/false).size();
+      total.merge(std::move(*report));
+      if (shownFindings(total, /*notes=*/false).size() > before) checked.firstToShow.emplace_back(unit, count);
+      return;
     }
     const std::string reason = toString(report.takeError());
     if (failed.insert(unit.path).second)

@@ -11,6 +11,8 @@ struct Checked {
   Report report;
   std::vector<std::string> files;
   std::vector<Unit> faulty;  ///< One for each file that has an error or a warning.
+  /// The units that were the first to show some finding, each with its number of kernels.
+  std::vector<std::pair<Unit, unsigned>> firstToShow;
 };
 
 Option blockOption(CheckOptions& options);

@@ -14,9 +14,13 @@ from pathlib import Path
 
 def differences(source, flags):
     lines = enumerate(source.read_text().splitlines(), 1)
-    expected = sorted((n, each) for n, line in lines for m in re.findall(r"// expect: (.*)", line) for each in m.split(", "))
+    expected = sorted(
+        (n, each) for n, line in lines for m in re.findall(r"// expect: (.*)", line) for each in m.split(", ")
+    )
     done = subprocess.run(
-        ["warpsafe", "check", "--strict", "--format=sarif", *flags, source], stdout=subprocess.PIPE, check=False
+        ["warpsafe", "check", "--strict", "--no-repairs", "--format=sarif", *flags, source],
+        stdout=subprocess.PIPE,
+        check=False,
     )
     run = json.loads(done.stdout)["runs"][0]
     assert run["properties"]["files"]["failed"] == 0, "it does not compile"
@@ -25,13 +29,18 @@ def differences(source, flags):
     found = []
     for result in run["results"]:
         rule = result["ruleId"]
-        key = (result["locations"][0]["physicalLocation"]["region"]["startLine"], rule if rule == "undecided" else f"{result['level']} {rule}")
+        key = (
+            result["locations"][0]["physicalLocation"]["region"]["startLine"],
+            rule if rule == "undecided" else f"{result['level']} {rule}",
+        )
         found.append(key)
         messages[key] = result["message"]["text"]
     if sorted(found) == expected:
         return []
     missing = [f"{source.name}:{n}: missing: {what}" for n, what in expected if (n, what) not in found]
-    extra = [f"{source.name}:{n}: unexpected: {what}: {messages[n, what]}" for n, what in found if (n, what) not in expected]
+    extra = [
+        f"{source.name}:{n}: unexpected: {what}: {messages[n, what]}" for n, what in found if (n, what) not in expected
+    ]
     return missing + extra or [f"{source.name}: a result is repeated"]
 
 

@@ -1,6 +1,7 @@
 #include "repair/rewrites/rewrite.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "repair/guarding/plan.h"
 

@@ -1,6 +1,7 @@
 #include "repair/syntax/tree.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace warpsafe::repair {
 namespace {
