@@ -99,6 +99,6 @@ llvm::Expected<int> run(llvm::ArrayRef<std::string> words) {
 
 }  // namespace
 
-const Command kRunCommand = {"run", "build a program for the CPU, and run it with every check on", run};
+constexpr Command kRunCommand = {"run", "build a program for the CPU, and run it with every check on", run};
 
 }  // namespace warpsafe

@@ -18,8 +18,14 @@ Path commonAncestor(Path left, Path right) {
 std::optional<bool> decide(Term condition, Path path, Path ancestor) {
   if (const auto constant = constantOf(condition)) return *constant != 0;
   const llvm::DataLayout& layout = llvm::cast<llvm::Instruction>(condition)->getDataLayout();
-  for (; path != ancestor; path = path->parent) {
-    if (const auto implied = llvm::isImpliedCondition(path->condition, condition, layout)) return implied;
+  // Joined conditions grow deep and paths long, so only the nearest branches are reasoned about, and not deeply.
+  constexpr unsigned kNearest = 8, kFarthest = 64, kDepth = 2;
+  for (unsigned distance = 0; path != ancestor && distance < kFarthest; path = path->parent, ++distance) {
+    if (path->condition == condition) return true;
+    if (distance >= kNearest) continue;
+    if (const auto implied = llvm::isImpliedCondition(path->condition, condition, layout, /*LHSIsTrue=*/true,
+                                                      llvm::MaxAnalysisRecursionDepth - kDepth))
+      return implied;
   }
   return std::nullopt;
 }

@@ -7,7 +7,12 @@ namespace warpsafe::launch {
 using namespace clang;
 
 bool Evaluator::spend() {
-  gaveUp_ |= ++steps_ > kMaxSteps;
+  // A step takes the longer, the more branches lie behind it.
+  constexpr unsigned kBranchesPerStep = 8;
+  steps_ += 1 + (flow_.here ? flow_.here->depth / kBranchesPerStep : 0);
+  // A root that is given up makes roots of its callees, which share what one would have had.
+  constexpr size_t kRootsPerBudget = 4;
+  gaveUp_ |= steps_ > kMaxSteps / (1 + sightings_.escaped.size() / kRootsPerBudget);
   return !gaveUp_;
 }
 
