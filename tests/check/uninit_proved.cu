@@ -45,3 +45,11 @@ __global__ void garbage_stays_in_idle_lanes(int* out) {
   for (int step = 2; step > 0; step /= 2) sum += __shfl_down_sync(0xffffffff, sum, step);
   if (threadIdx.x == 0) *out = sum;
 }
+
+__global__ void register_array_is_cleared(int* out) {
+  __shared__ int s[4];
+  int window[4];
+  for (int k = 0; k < 4; ++k) window[k] = s[k];
+  memset(window, 0, sizeof window);
+  for (int k = 0; k < 4; ++k) out[threadIdx.x] += window[k];
+}

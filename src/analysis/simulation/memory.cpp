@@ -12,6 +12,7 @@ using Space = Objects::Space;
 
 /// Each thread's copy of the local variables is keyed this far above the last one's, and above all other memory.
 constexpr uint64_t kLocalBase = 1ULL << 62, kThreadStride = 1ULL << 40;
+constexpr uint64_t kWidestStore = 64;
 
 }  // namespace
 
@@ -63,6 +64,7 @@ void Memory::execute(const llvm::Instruction& instruction, llvm::ArrayRef<Memory
         read({instruction, op.pointer, active, pointer[active.thread]}, op.size);
   for (const Active& active : group) {
     const Access access{instruction, op.pointer, active, state_.terms.given(active.guard, pointer[active.thread])};
+    if (state_.followsValues && op.writes) clearTaint(access, op.size);
     if (state_.followsValues) passTaint(access, ops.front(), ops.size() > 1);
     if (isBulk) {
       if (!op.length) copy(ops, access);
@@ -78,6 +80,19 @@ void Memory::execute(const llvm::Instruction& instruction, llvm::ArrayRef<Memory
   }
 }
 
+void Memory::clearTaint(const Access& access, uint64_t bytes) {
+  if (!isFollowed(access)) return;
+  const uint64_t key = keyOf(access);
+  for (auto piece = taints_.lower_bound(key - kWidestStore); piece != taints_.end() && piece->first < key + bytes;
+       ++piece) {
+    auto& [taint, size] = piece->second;
+    // A value that is overwritten in part is still undefined for a proof, but no longer surely so for a trial.
+    const bool isGone =
+        state_.isTrial() ? piece->first + size > key : piece->first >= key && piece->first + size <= key + bytes;
+    if (isGone) taint.when = state_.terms.both(taint.when, !access.active.guard);
+  }
+}
+
 void Memory::passTaint(const Access& access, const MemoryOp& op, bool isCopy) {
   const Objects& objects = state_.model.objects;
   if (!objects.mayPointTo(op.pointer, Space::Local)) return;
@@ -90,15 +105,11 @@ void Memory::passTaint(const Access& access, const MemoryOp& op, bool isCopy) {
     Taint taint = state_[op.stored].taint(thread);
     if (!isExact) return state_.use(taint, guard, access.instruction, false);
     taint.when = state_.terms.both(taint.when, guard);
-    if (const auto old = taints_.find(key); old != taints_.end()) {
-      auto [kept, size] = old->second;
-      if (size <= op.size) kept.when = state_.terms.both(kept.when, !guard);
-      old->second = {state_.merge(taint, kept), std::max(size, op.size)};
-    } else if (taint) {
-      taints_[key] = {taint, op.size};
-    }
+    if (!taint) return;
+    auto& [known, size] = taints_[key];
+    known = state_.merge(taint, known);
+    size = std::max(size, op.size);
   } else if (op.reads && (isExact || !state_.isTrial())) {
-    constexpr uint64_t kWidestStore = 64;
     Taint taint;
     for (auto piece = taints_.lower_bound(isExact ? key - kWidestStore : own);
          piece != taints_.end() && piece->first < (isExact ? key + op.size : own + kThreadStride); ++piece)

@@ -35,6 +35,7 @@ class Memory {
   Term update(const Access& access);
   void copy(llvm::ArrayRef<MemoryOp> ops, Access target);
   bool isPolled(const Access& access);
+  void clearTaint(const Access& access, uint64_t bytes);
   void passTaint(const Access& access, const MemoryOp& op, bool isCopy);
 
   BlockState& state_;
