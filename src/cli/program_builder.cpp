@@ -136,9 +136,10 @@ Expected<std::string> ProgramBuilder::compileCuda(const std::string& file, bool 
   }
 
   // Clang registers kernels only if there is a GPU binary to embed.
-  unit.extraArguments = {
-      "-g0",     "-fPIC",    "-O" + llvm::utostr(options_.optimization), "-Xclang", "-fcuda-include-gpubinary",
-      "-Xclang", "/dev/null"};
+  unit.extraArguments = {"-g0",     "-fPIC",
+                         "-fwrapv", "-O" + llvm::utostr(options_.optimization),
+                         "-Xclang", "-fcuda-include-gpubinary",
+                         "-Xclang", "/dev/null"};
   llvm::copy_if(options_.hostOptions, std::back_inserter(unit.extraArguments),
                 [](StringRef option) { return option.starts_with("-m"); });
   auto& context = *new llvm::LLVMContext;

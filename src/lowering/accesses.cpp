@@ -6,6 +6,7 @@
 #include "kernel/libdevice.h"
 #include "kernel/memory_op.h"
 #include "lowering/shared_layout.h"
+#include "lowering/targets.h"
 
 namespace warpsafe::lowering {
 namespace {
@@ -26,36 +27,19 @@ bool isFence(const Instruction& each) {
   return isa<FenceInst>(each) || calleeName(each).starts_with("llvm.nvvm.membar.");
 }
 
-/// What a pointer may point into.
-struct Target {
-  bool isLocal = false;
-  const GlobalVariable* variable = nullptr;  ///< A shared one.
-  const Value* base = nullptr;
-  bool isArgument = false;
-};
-
-Target targetOf(const Value* pointer) {
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(pointer, objects, nullptr, 0);
-  erase_if(objects, IsaPred<UndefValue>);
-  const auto isLocal = [](const Value* object) {
-    const auto* argument = dyn_cast<Argument>(object);
-    return isa<AllocaInst>(object) || (argument && argument->hasByValAttr());
-  };
-  const auto isDynamic = [](const Value* object) {
-    return isSharedVariable(object) && cast<GlobalVariable>(object)->isDeclaration();
-  };
-  if (objects.empty()) return {};
-  const bool isOneVariable = (objects.size() == 1 && isSharedVariable(objects.front())) || all_of(objects, isDynamic);
-  return {all_of(objects, isLocal), isOneVariable ? cast<GlobalVariable>(objects.front()) : nullptr, objects.front(),
-          all_of(objects, IsaPred<Argument>)};
-}
-
 bool isWithinGlobal(const Value* pointer, const Value* bytes, const DataLayout& layout) {
   int64_t offset = 0;
   const auto* variable = dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(pointer, offset, layout));
   return variable && !isSharedVariable(variable) && isa<ConstantInt>(bytes) && offset >= 0 &&
          offset + cast<ConstantInt>(bytes)->getZExtValue() <= layout.getTypeAllocSize(variable->getValueType());
+}
+
+uint32_t grainOf(const Use& pointer, const Value* bytes) {
+  const auto* call = dyn_cast<CallInst>(pointer.getUser());
+  const auto* size = dyn_cast<ConstantInt>(bytes);
+  const Align alignment =
+      isa_and_present<MemIntrinsic>(call) ? call->getParamAlign(pointer.getOperandNo()).valueOrOne() : Align(rt::kWord);
+  return size ? std::min<uint32_t>(commonAlignment(alignment, size->getZExtValue()).value(), rt::kWord) : 1;
 }
 
 class Instrumenter {
@@ -79,7 +63,7 @@ class Instrumenter {
   /// Returns the origin of what is read, or null if there is nothing to check.
   Value* check(Use& pointer, Value* bytes, rt::Site site, Value* stored = nullptr) {
     auto& user = *cast<Instruction>(pointer.getUser());
-    const Target target = targetOf(pointer);
+    const Target target = targets_.of(pointer);
     taint_.addUse(pointer, user);
     if (target.isLocal || isWithinGlobal(pointer, bytes, user.getDataLayout())) return nullptr;
     Builder builder(&user);
@@ -92,6 +76,7 @@ class Instrumenter {
     site.steers = steering_.steers(&user);
     // A kernel's argument comes from the host, and so cannot point into shared memory.
     const bool isGlobal = isKernel(*user.getFunction()) && target.isArgument;
+    if (!isGlobal && site.role != Role::AsyncCopy) site.grain = grainOf(pointer, bytes);
     CallInst* granted = builder.hook(
         kAccess,
         {address, builder.CreateZExt(bytes, builder.getInt64Ty()), builder.getInt32(tables_.addSite(user, site)),
@@ -118,7 +103,7 @@ class Instrumenter {
   void scalar(Instruction& access) {
     const MemoryOp op = memoryOpsOf(access).front();
     Use& pointer = access.getOperandUse(isa<StoreInst>(access) ? 1 : 0);
-    const Target target = targetOf(pointer);
+    const Target target = targets_.of(pointer);
     Builder builder(&access);
     const bool mayBePadding =
         access.getName().contains("copyload") && all_of(access.users(), IsaPred<StoreInst, PHINode>);
@@ -149,7 +134,7 @@ class Instrumenter {
         copy->setSourceAlignment(Align(1));
       }
       stored = copy->getRawSource();
-    } else if (!targetOf(call.getRawDest()).isLocal) {
+    } else if (!targets_.of(call.getRawDest()).isLocal) {
       stored = builder.CreateMul(builder.bitsOf(call.getArgOperand(1)), builder.getInt64(~0ULL / 255));
     }
     if (check(call.getRawDestUse(), call.getLength(), {.role = Role::Store, .valueIsSource = copy != nullptr}, stored))
@@ -223,6 +208,7 @@ class Instrumenter {
   const bool ordering_;
   Taint& taint_;
   Tables& tables_;
+  Targets targets_;
   DenseMap<const Value*, uint32_t> slots_;
 };
 

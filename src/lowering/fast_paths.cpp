@@ -9,8 +9,7 @@ namespace {
 using namespace llvm;
 using rt::Cell;
 
-constexpr uint64_t kWord = 4;
-constexpr uint64_t kMaxInlineBytes = 16;
+constexpr uint64_t kMaxInlineCells = 4;
 /// Beyond this many in one function, shadow checks cost more to compile than they are likely to save.
 constexpr size_t kMaxInlineChecks = 400;
 
@@ -41,19 +40,21 @@ class FastPath : public Builder {
     const auto field = [&](size_t offset) { return bitsOf(frame_.ofBlock(getInt32Ty(), offset)); };
     Value* start = isDynamic ? field(offsetof(rt::Context, dynamicOffset)) : getInt64(variable.offset);
     Value* extent = isDynamic ? field(offsetof(rt::Context, dynamicBytes)) : getInt64(variable.bytes);
-    // Rotating makes an offset that is not a whole word's a huge index.
-    const uint64_t grain = site ? kWord : 1;
-    Value* index =
-        site ? CreateIntrinsic(Intrinsic::fshr, {getInt64Ty()}, {address(), address(), getInt64(Log2_64(kWord))})
-             : address();
+    // Rotating makes an offset that is not a whole grain's a huge index.
+    const uint64_t grain = site ? variable.grain : 1;
+    Value* index = CreateIntrinsic(Intrinsic::fshr, {getInt64Ty()}, {address(), address(), getInt64(Log2_64(grain))});
     Value* count = CreateAShr(CreateSub(extent, getInt64(size - grain)), Log2_64(grain));
     require(CreateICmpULT(index, CreateSelect(CreateIsNeg(count), getInt64(0), count)));
     if (site) {
-      Value* cells = CreatePtrAdd(frame_.ofBlock(getPtrTy(), offsetof(rt::Context, cells)),
-                                  CreateMul(CreateAdd(start, address()), getInt64(sizeof(Cell) / kWord)));
-      const auto words =
-          to_vector(map_range(seq(size / kWord), [&](uint64_t word) { return at(cells, word * sizeof(Cell)); }));
-      site->role == rt::Role::Load ? read(words) : write(words);
+      const bool plain = site->role == rt::Role::Load || site->role == rt::Role::Store;
+      const size_t array = grain < rt::kWord ? offsetof(rt::Context, fineCells)
+                                             : (plain ? offsetof(rt::Context, cells) : offsetof(rt::Context, atomics));
+      Value* first = CreateAdd(CreateMul(start, getInt64(sizeof(Cell) / (grain < rt::kWord ? 1 : grain))),
+                               CreateMul(address(), getInt64(sizeof(Cell) / grain)));
+      first = CreatePtrAdd(frame_.ofBlock(getPtrTy(), array), first);
+      const auto cells =
+          to_vector(map_range(seq(size / grain), [&](uint64_t each) { return at(first, each * sizeof(Cell)); }));
+      !plain ? update(cells) : (site->role == rt::Role::Load ? read(cells) : write(cells));
     }
     grant(CreatePtrAdd(frame_.ofBlock(getPtrTy(), offsetof(rt::Context, shared)), CreateAdd(start, address())));
   }
@@ -114,6 +115,24 @@ class FastPath : public Builder {
     }
   }
 
+  void update(ArrayRef<Value*> cells) {
+    for (Value* cell : cells)
+      require(CreateICmpEQ(load(getInt64Ty(), cell, offsetof(Cell, write)), time(offsetof(rt::Context, epochStart))));
+    // Atomics tend to go to scattered slots, where branches could not be predicted.
+    for (Value* cell : cells) {
+      Value* latest = readAt(cell, 0);
+      Value* differs = change(latest);
+      const std::array<Value*, 2> moves{CreateICmpULT(CreateSub(differs, getInt64(1)), getInt64(rt::kLanes - 1)),
+                                        CreateICmpUGE(differs, getInt64(rt::kLanes))};
+      for (const auto [index, move] : enumerate(moves)) {
+        auto* kept = cast<Instruction>(CreateSelect(move, latest, readAt(cell, index + 1)));
+        kept->setMetadata(LLVMContext::MD_unpredictable, MDBuilder(getContext()).createUnpredictable());
+        store(kept, cell, offsetof(Cell, reads) + (index + 1) * sizeof(rt::Record));
+      }
+      store(record(), cell, offsetof(Cell, reads));
+    }
+  }
+
   void write(ArrayRef<Value*> cells) {
     for (Value* cell : cells) {
       requireOrdered(load(getInt64Ty(), cell, offsetof(Cell, write)));
@@ -144,6 +163,12 @@ class FastPath : public Builder {
   BasicBlock* join_;
 };
 
+bool fitsInline(rt::Role role, uint64_t size, uint64_t grain) {
+  const bool updates = (role == rt::Role::AtomicUpdate || role == rt::Role::AtomicStore) && grain == rt::kWord;
+  return (updates || role == rt::Role::Load || role == rt::Role::Store) && size != 0 && size % grain == 0 &&
+         size <= kMaxInlineCells * grain;
+}
+
 /// Makes every use of a call's result one of two fields taken right after it.
 void takeFieldsAtOnce(CallInst& call) {
   const SmallVector<Use*> uses(make_pointer_range(call.uses()));
@@ -164,23 +189,20 @@ void takeFieldsAtOnce(CallInst& call) {
 
 }  // namespace
 
-void addFastPaths(Function& function, Frame& frame, const rt::Kernel* kernel, const rt::Program& program) {
+void addFastPaths(Function& function, Frame& frame, const rt::Kernel* kernel, const Tables& tables) {
   const std::vector<CallInst*> accesses = callsTo(function, kAccess);
   const bool inlineShadow = kernel && !kernel->partialOrder && accesses.size() <= kMaxInlineChecks;
   for (CallInst* call : reverse(accesses)) {
     call->removeFnAttr(Attribute::Memory);
-    const rt::Site& site = program.sites[cast<ConstantInt>(call->getArgOperand(3))->getZExtValue()];
+    const rt::Site& site = tables.siteOf(*call);
+    const rt::SharedVariable* variable = site.variable != 0 ? &tables.program.variables[site.variable - 1] : nullptr;
     const auto* bytes = dyn_cast<ConstantInt>(call->getArgOperand(2));
     const uint64_t size = bytes ? bytes->getZExtValue() : 0;
-    const bool plain = site.role == rt::Role::Load || site.role == rt::Role::Store;
     const bool onlyBounds = kernel && kernel->isLibrary && size != 0;
-    if (site.variable != 0 && !onlyBounds &&
-        !(inlineShadow && plain && size != 0 && size % kWord == 0 && size <= kMaxInlineBytes))
-      continue;
+    if (variable && !onlyBounds && !(inlineShadow && fitsInline(site.role, size, variable->grain))) continue;
     takeFieldsAtOnce(*call);
     FastPath path(*call, frame);
-    site.variable == 0 ? path.global(site)
-                       : path.shared(program.variables[site.variable - 1], size, onlyBounds ? nullptr : &site);
+    !variable ? path.global(site) : path.shared(*variable, size, onlyBounds ? nullptr : &site);
   }
   const std::vector<CallInst*> uses = callsTo(function, kUse);
   for (CallInst* call : reverse(uses)) {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "lowering/frame.h"
-#include "runtime/program.h"
+#include "lowering/tables.h"
 
 namespace warpsafe::lowering {
 
 /// Puts inline code for the common case in front of each call that checks an access or a use. The calls do the whole
 /// job by themselves, so this changes only the speed. `kernel` is null for any other function.
-void addFastPaths(llvm::Function& function, Frame& frame, const rt::Kernel* kernel, const rt::Program& program);
+void addFastPaths(llvm::Function& function, Frame& frame, const rt::Kernel* kernel, const Tables& tables);
 
 }  // namespace warpsafe::lowering

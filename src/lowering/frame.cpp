@@ -10,7 +10,8 @@ Frame Frame::ask(Function& function) {
   context->setOnlyReadsMemory();
   context->addFnAttr(Attribute::WillReturn);
   auto* thread = cast<Instruction>(builder.load(builder.getPtrTy(), context, offsetof(rt::Context, current)));
-  return {context, thread, thread, nullptr};
+  return {context, thread, cast<Instruction>(builder.load(builder.getInt32Ty(), thread, offsetof(rt::Thread, rank))),
+          thread};
 }
 
 Value* Frame::ofBlock(Type* type, size_t offset) {
@@ -21,9 +22,8 @@ Value* Frame::ofBlock(Type* type, size_t offset) {
 
 Value* Frame::record() {
   if (record_) return record_;
-  Builder builder(threadSetup_);
-  Value* rank = builder.load(builder.getInt32Ty(), thread_, offsetof(rt::Thread, rank));
-  return record_ = builder.CreateOr(ofBlock(builder.getInt64Ty(), offsetof(rt::Context, now)), builder.bitsOf(rank));
+  Builder builder(rank_->getNextNode());
+  return record_ = builder.CreateOr(ofBlock(builder.getInt64Ty(), offsetof(rt::Context, now)), builder.bitsOf(rank_));
 }
 
 void Frame::bind(Function& function) {
@@ -34,8 +34,8 @@ void Frame::bind(Function& function) {
       continue;
     }
     const size_t offset = cast<ConstantInt>(call->getArgOperand(0))->getZExtValue();
-    if (name != kOfThread) {
-      replace(*call, ofBlock(call->getType(), offset));
+    if (name != kOfThread || offset == offsetof(rt::Thread, rank)) {
+      replace(*call, name == kOfThread ? rank_ : ofBlock(call->getType(), offset));
       continue;
     }
     // Loading it anew at each use is cheaper than keeping it across a wait.

@@ -7,9 +7,9 @@ namespace warpsafe::lowering {
 /// Where a function finds its block and its thread.
 class Frame {
  public:
-  /// What holds for the block is loaded ahead of `blockSetup`, and what holds for the thread ahead of `threadSetup`.
-  Frame(llvm::Value* context, llvm::Value* thread, llvm::Instruction* blockSetup, llvm::Instruction* threadSetup)
-      : context_(context), thread_(thread), blockSetup_(blockSetup), threadSetup_(threadSetup) {}
+  /// What holds for the block is loaded ahead of `blockSetup`. `rank` is the thread's, as 32 bits.
+  Frame(llvm::Value* context, llvm::Value* thread, llvm::Instruction* rank, llvm::Instruction* blockSetup)
+      : context_(context), thread_(thread), rank_(rank), blockSetup_(blockSetup) {}
   /// For a function other than a kernel, which has to ask the runtime.
   static Frame ask(llvm::Function& function);
 
@@ -24,8 +24,8 @@ class Frame {
  private:
   llvm::Value* context_;
   llvm::Value* thread_;
+  llvm::Instruction* rank_;
   llvm::Instruction* blockSetup_;
-  llvm::Instruction* threadSetup_;
   llvm::Value* record_ = nullptr;
   llvm::DenseMap<size_t, llvm::Value*> fields_;
 };

@@ -71,18 +71,20 @@ void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, Shared
   if (tables.program.timeoutMilliseconds != 0)
     for (const Loop* loop : loopsOf(function, flow)) backEdges.push_back(&backEdgeOf(*loop));
   std::vector<Stop> stops;
+  std::vector<Value*> counters;
   if (kernel) {
     // A profile's stops stand ahead of instructions that the others replace, so they come first.
     if (tables.program.profile && checked) stops = addProfileStops(function, flow, steering, tables);
     append_range(stops, findStops(function, flow, steering, tables));
-    locateStops(function, stops, flow, *kernel, tables);
+    counters = locateStops(function, stops, flow, *kernel, tables);
   }
   const std::vector<WeakVH> handles(original.begin(), original.end());
-  instrumentStops(stops, taint, tables);
+  instrumentStops(stops, counters, taint, tables);
   std::vector<Instruction*> survivors;
   for (const WeakVH& handle : handles)
     if (handle) survivors.push_back(cast<Instruction>(handle));
   instrumentAccesses(survivors, steering, ordering, taint, tables);
+  if (kernel) layout.chooseGrains(function, *kernel);
   if (checked) taint.instrument();
   watchForTimeout(backEdges, tables);
   layout.rewrite(function);
@@ -143,13 +145,13 @@ Expected<std::string> lowerDevice(DeviceCode& code, const Options& options) {
     if (isKernel(*function)) continue;
     Frame frame = Frame::ask(*function);
     frame.bind(*function);
-    addFastPaths(*function, frame, nullptr, program);
+    addFastPaths(*function, frame, nullptr, tables);
   }
   for (const auto [kernel, description] : zip(kernels, program.kernels)) {
     std::string symbol = symbolOf(*kernel);
     auto [entry, frame] = makeResumable(*kernel, description);
     frame.bind(*entry);
-    addFastPaths(*entry, frame, &description, program);
+    addFastPaths(*entry, frame, &description, tables);
     removeUnreachableBlocks(*entry);
     entries.emplace_back(std::move(symbol), entry);
   }

@@ -33,17 +33,6 @@ void guardDivision(BinaryOperator& division) {
   division.setOperand(1, builder.CreateSelect(traps, one, divisor));
 }
 
-/// Masks are often built with `1u << n`, where `n` may be 32.
-void clampShift(BinaryOperator& shift) {
-  Builder builder(&shift);
-  Value* amount = shift.getOperand(1);
-  Constant* most = ConstantInt::get(shift.getType(), shift.getType()->getScalarSizeInBits() - 1);
-  if (shift.getOpcode() != Instruction::AShr)
-    shift.setOperand(0, builder.CreateSelect(builder.CreateICmpULE(amount, most), shift.getOperand(0),
-                                             Constant::getNullValue(shift.getType())));
-  shift.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umin, amount, most));
-}
-
 Value* specialRegister(StringRef name, Builder& builder) {
   const auto ofBlock = [&](size_t offset) { return builder.ofBlock(builder.getInt32Ty(), offset); };
   const auto shifted = [&](int bits) { return builder.CreateShl(builder.getInt32(bits), builder.lane()); };
@@ -177,15 +166,14 @@ void replaceIntrinsic(CallInst& call, Tables& tables) {
 
 void defineArithmetic(Function& function) {
   for (Instruction* each : gather(function)) {
-    if (isa<GetElementPtrInst>(each) || each->isShift()) each->dropPoisonGeneratingFlags();
+    if (isa<GetElementPtrInst>(each)) each->dropPoisonGeneratingFlags();
     each->setMetadata(LLVMContext::MD_loop, nullptr);
     each->setMetadata(LLVMContext::MD_invariant_load, nullptr);
     if (calleeName(*each) == "llvm.assume") {
       each->eraseFromParent();
     } else if (each->isIntDivRem()) {
       guardDivision(*cast<BinaryOperator>(each));
-    } else if (each->isShift() && !isa<Constant>(each->getOperand(1))) {
-      clampShift(*cast<BinaryOperator>(each));
+
     } else if (isa<FPToSIInst, FPToUIInst>(each)) {
       const auto id = isa<FPToSIInst>(each) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat;
       Builder builder(each);

@@ -7,7 +7,7 @@
 
 namespace warpsafe::lowering {
 
-/// Gives division, shifts and conversions the results that they have on a GPU, where IR leaves them undefined.
+/// Gives division and conversions the results that they have on a GPU, where IR leaves them undefined.
 void defineArithmetic(llvm::Function& function);
 
 /// Links in what the module needs of NVIDIA's math library.

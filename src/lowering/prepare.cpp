@@ -92,7 +92,22 @@ void storeInitializer(MemCpyInst& copy) {
   copy.eraseFromParent();
 }
 
+/// A GPU shifts by 32 or more as far as it can, and masks are often built with `1u << n`. This comes ahead of any
+/// folding.
+void clampShift(BinaryOperator& shift) {
+  Builder builder(&shift);
+  Value* amount = shift.getOperand(1);
+  Constant* most = ConstantInt::get(shift.getType(), shift.getType()->getScalarSizeInBits() - 1);
+  shift.dropPoisonGeneratingFlags();
+  if (shift.getOpcode() != Instruction::AShr)
+    shift.setOperand(0, builder.CreateSelect(builder.CreateICmpULE(amount, most), shift.getOperand(0),
+                                             Constant::getNullValue(shift.getType())));
+  shift.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umin, amount, most));
+}
+
 void adapt(Function& function) {
+  for (BinaryOperator* each : gather<BinaryOperator>(function))
+    if (each->isShift() && !isa<Constant>(each->getOperand(1))) clampShift(*each);
   for (MemCpyInst* copy : gather<MemCpyInst>(function)) storeInitializer(*copy);
   for (CallInst* call : gather<CallInst>(function, [](const CallInst& each) { return each.isInlineAsm(); }))
     provideReservedShared(*call);

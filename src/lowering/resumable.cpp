@@ -65,14 +65,16 @@ void spill(Instruction& value, Value* thread, Packer& frame) {
   builder.store(&value, thread, offset);
 }
 
+bool isArithmetic(const Instruction& each) {
+  return isa<BinaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(each) && !each.isIntDivRem();
+}
+
 /// Moves what is the same for all threads of a block ahead of `setup`, and says whether `value` is such.
 bool hoist(Value* value, Instruction* setup, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 8;
   auto* instruction = dyn_cast<Instruction>(value);
   if (!instruction || instruction->getParent() == setup->getParent()) return true;
-  const bool movable = isa<BinaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(instruction)
-                           ? !instruction->isIntDivRem()
-                           : calleeName(*instruction).starts_with(kOfBlock);
+  const bool movable = isArithmetic(*instruction) || calleeName(*instruction).starts_with(kOfBlock);
   if (!movable || depth == kMaxDepth ||
       !all_of(instruction->operands(), [&](Value* each) { return hoist(each, setup, depth + 1); }))
     return false;
@@ -80,17 +82,40 @@ bool hoist(Value* value, Instruction* setup, unsigned depth = 0) {
   return true;
 }
 
-/// Works out a fixed address in the frame or the context anew at each use, and says whether `value` is one.
-bool recompute(Instruction& value) {
-  auto* address = dyn_cast<GetElementPtrInst>(&value);
-  if (!address || !address->hasAllConstantIndices()) return false;
-  const Value* base = address->getPointerOperand();
-  if (!isa<AllocaInst>(base) && calleeName(*base) != kThread && calleeName(*base) != kContext) return false;
-  SmallDenseMap<BasicBlock*, Instruction*> copies;
+/// Whether `value` is at hand without a load, wherever the thread is.
+bool isAtHand(const Value* value, const BasicBlock* setup) {
+  const StringRef name = calleeName(*value);
+  if (name == kOfThread)
+    return cast<ConstantInt>(cast<CallInst>(value)->getArgOperand(0))->equalsInt(offsetof(rt::Thread, rank));
+  return !isa<Instruction>(value) || isa<AllocaInst>(value) || cast<Instruction>(value)->getParent() == setup ||
+         name == kThread || name == kContext;
+}
+
+bool isCheap(const Value* value, const BasicBlock* setup, int& steps) {
+  if (isAtHand(value, setup)) return true;
+  const auto* instruction = cast<Instruction>(value);
+  return isArithmetic(*instruction) && --steps >= 0 &&
+         all_of(instruction->operands(), [&](const Value* each) { return isCheap(each, setup, steps); });
+}
+
+Value* copyAt(Value* value, BasicBlock::iterator place, const BasicBlock* setup) {
+  if (isAtHand(value, setup)) return value;
+  Instruction* copy = cast<Instruction>(value)->clone();
+  for (Use& operand : copy->operands()) operand.set(copyAt(operand, place, setup));
+  copy->insertBefore(place);
+  return copy;
+}
+
+/// Works out a cheap value anew in each block that uses it, and says whether `value` is one.
+bool recompute(Instruction& value, const BasicBlock* setup) {
+  constexpr int kMaxSteps = 4;
+  if (int steps = kMaxSteps; !isCheap(&value, setup, steps)) return false;
+  SmallDenseMap<BasicBlock*, Value*> copies;
   for (Use& use : make_early_inc_range(value.uses())) {
-    if (blockOfUse(use) == value.getParent()) continue;
-    Instruction*& copy = copies[blockOfUse(use)];
-    if (!copy) (copy = value.clone())->insertBefore(blockOfUse(use)->getFirstInsertionPt());
+    BasicBlock* block = blockOfUse(use);
+    if (block == value.getParent()) continue;
+    Value*& copy = copies[block];
+    if (!copy) copy = copyAt(&value, block->getFirstInsertionPt(), setup);
     use.set(copy);
   }
   return true;
@@ -144,6 +169,8 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
       Function::Create(FunctionType::get(key, {builder.getPtrTy(), builder.getPtrTy(), builder.getInt32Ty()}, false),
                        Function::InternalLinkage, "", kernel.getParent());
   entry->takeName(&kernel);
+  // A warp's lanes resume at one place, which plain branches predict better than an indirect jump.
+  entry->addFnAttr("no-jump-tables", "true");
   Value* context = entry->getArg(0);
   const auto addBlock = [&](const char* name) { return BasicBlock::Create(llvm, name, entry); };
   BasicBlock* setup = addBlock("setup");
@@ -157,6 +184,7 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
   auto* arguments = cast<Instruction>(builder.load(builder.getPtrTy(), context, offsetof(rt::Context, arguments)));
   loadArguments(kernel, arguments, builder, described);
   kernel.eraseFromParent();
+  Value* firstRank = builder.load(builder.getInt32Ty(), entry->getArg(1), offsetof(rt::Thread, rank));
   Instruction* blockSetup = builder.CreateBr(dispatch);
 
   builder.SetInsertPoint(dispatch);
@@ -168,8 +196,9 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
   PHINode* lanes = carried(entry->getArg(2));
   PHINode* bitsInAny = carried(builder.getInt64(0));
   PHINode* bitsInAll = carried(builder.getInt64(~0ULL));
-  Value* lane = builder.bitsOf(builder.CreateBinaryIntrinsic(Intrinsic::cttz, lanes, builder.getTrue()));
-  auto* frameOffset = cast<Instruction>(builder.CreateMul(lane, lane));
+  Value* lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, lanes, builder.getTrue());
+  auto* rank = cast<Instruction>(builder.CreateAdd(firstRank, lane));
+  auto* frameOffset = cast<Instruction>(builder.CreateMul(builder.bitsOf(lane), builder.getInt64(sizeof(rt::Thread))));
   Value* thread = builder.CreatePtrAdd(entry->getArg(1), frameOffset);
   builder.store(thread, context, offsetof(rt::Context, current));
   SwitchInst* resume =
@@ -188,10 +217,10 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
   builder.SetInsertPoint(done);
   builder.CreateRet(builder.CreateSelect(agreed, stoppedAt, builder.getInt64(0)));
 
-  Packer frame{.size = sizeof(rt::Thread)};
+  Packer frame{.size = described.localsOffset};
   for (Instruction* value : kept) hoist(value, blockSetup);
-  for (Instruction* value : kept)
-    if (value->getParent() != setup && !recompute(*value)) spill(*value, thread, frame);
+  erase_if(kept, [&](Instruction* value) { return value->getParent() == setup || recompute(*value, setup); });
+  for (Instruction* value : kept) spill(*value, thread, frame);
   builder.SetInsertPoint(resume);
   for (AllocaInst* local : locals) {
     if (waits.empty())
@@ -226,7 +255,7 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
     unused->eraseFromParent();
   }
   if (stoppedAt->getNumIncomingValues() == 0) replace(*stoppedAt, nullptr);
-  return {entry, Frame(context, thread, arguments, resume)};
+  return {entry, Frame(context, thread, rank, arguments)};
 }
 
 }  // namespace warpsafe::lowering

@@ -4,6 +4,8 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 
+#include <map>
+
 namespace warpsafe::lowering {
 namespace {
 
@@ -36,8 +38,11 @@ SharedLayout::SharedLayout(Module& module, Tables& tables) : tables_(tables) {
   for (GlobalVariable& variable : module.globals())
     if (isSharedVariable(&variable)) variables.push_back(&variable);
   convertUsersOfConstantsToInstructions(variables);
-  for (Function& function : module)
-    if (!isKernel(function)) add(function, common_);
+  for (Function& function : module) {
+    if (isKernel(function) || function.isDeclaration()) continue;
+    add(function, common_);
+    hasOtherFunctions_ = true;
+  }
   commonVariables_ = tables.variables;
 }
 
@@ -60,6 +65,31 @@ void SharedLayout::place(Function& function, rt::Kernel* kernel) {
   kernel->variables = common_.variables;
   kernel->sharedExtent = common_.sharedExtent;
   add(function, *kernel);
+}
+
+void SharedLayout::chooseGrains(Function& function, const rt::Kernel& kernel) {
+  constexpr unsigned kOften = 8;  // One access in so many.
+  std::vector<rt::SharedVariable>& variables = tables_.program.variables;
+  // All `extern` variables are one.
+  const auto keyOf = [&](uint32_t number) {
+    return number != 0 && variables[number - 1].offset == rt::kDynamic ? rt::kDynamic : number;
+  };
+  std::map<uint32_t, std::vector<uint32_t>> grains;
+  for (const CallInst* call : callsTo(function, kAccess)) {
+    const rt::Site& site = tables_.siteOf(*call);
+
+    grains[keyOf(site.variable)].push_back(site.grain);
+  }
+  const auto mayTouchBytes = [&](uint32_t key) { return is_contained(grains[key], 1); };
+  if (any_of(common_.variables, [&](uint32_t number) { return keyOf(number) == rt::kDynamic; }))
+    grains.erase(rt::kDynamic);
+  for (const uint32_t number : drop_begin(kernel.variables, common_.variables.size())) {
+    // An access through a pointer of unknown descent may be to any variable.
+    std::vector<uint32_t> seen = grains[keyOf(number)];
+    if (!seen.empty()) copy_if(grains[0], std::back_inserter(seen), [](uint32_t grain) { return grain < rt::kWord; });
+    if (seen.empty() || kOften * (count(seen, 1) + count(seen, 2)) < std::ssize(seen)) continue;
+    variables[number - 1].grain = hasOtherFunctions_ || mayTouchBytes(keyOf(number)) || mayTouchBytes(0) ? 1 : 2;
+  }
 }
 
 void SharedLayout::rewrite(Function& function) const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Instructions.h>
 
 #include "kernel/source_map.h"
 #include "runtime/program.h"
@@ -16,6 +18,11 @@ struct Tables {
     site.chain = sources.chain(at);
     program.sites.push_back(std::move(site));
     return program.sites.size() - 1;
+  }
+
+  /// For a `kAccess` call.
+  const rt::Site& siteOf(const llvm::CallInst& access) const {
+    return program.sites[llvm::cast<llvm::ConstantInt>(access.getArgOperand(3))->getZExtValue()];
   }
 
   const SourceMap& sources;

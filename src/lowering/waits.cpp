@@ -78,17 +78,38 @@ std::pair<Value*, Value*> sourceOf(const SyncOp& op, Builder& builder) {
   return {builder.CreateSelect(inRange, source, lane), inRange};
 }
 
-CallInst* wait(Builder& builder, uint32_t site, size_t depth, Value* mask) {
-  Value* key = builder.CreateOr(builder.CreateShl(builder.bitsOf(mask), 32), site);
+/// Lets the runtime see the iteration of each loop, and returns a hash of them all.
+Value* showTrips(Builder& builder, ArrayRef<Value*> counters) {
+  Value* hash = builder.getInt64(0);
   uint64_t factor = 1;
-  for (size_t level = 0; level < depth; ++level) {
-    Value* trips = builder.bitsOf(builder.load(builder.getInt32Ty(), builder.thread(), tripsAt(level)));
-    key = builder.CreateAdd(key, builder.CreateMul(trips, builder.getInt64(factor *= 0x9e3779b97f4a7c15)));
+  for (const auto [level, counter] : enumerate(counters)) {
+    Value* trips = builder.CreateLoad(builder.getInt32Ty(), counter);
+    builder.store(trips, builder.thread(), tripsAt(level));
+    hash = builder.CreateAdd(builder.CreateMul(builder.bitsOf(trips), builder.getInt64(factor *= 0x9e3779b97f4a7c15)),
+                             hash);
   }
-  return builder.call(kWait, builder.getVoidTy(), {builder.getInt32(site), key});
+  return hash;
 }
 
-void synchronize(const Stop& stop, size_t depth, Taint& taint) {
+CallInst* wait(Builder& builder, uint32_t site, ArrayRef<Value*> counters, Value* mask) {
+  Value* key = builder.CreateAdd(showTrips(builder, counters),
+                                 builder.CreateOr(builder.CreateShl(builder.bitsOf(mask), 32), site));
+  CallInst* waiting = builder.call(kWait, builder.getVoidTy(), {builder.getInt32(site), key});
+  // Reading them back spares the frame a second copy.
+  for (const auto [level, counter] : enumerate(counters))
+    builder.CreateStore(builder.load(builder.getInt32Ty(), builder.thread(), tripsAt(level)), counter);
+  return waiting;
+}
+
+/// The parcel of a lane of this warp, or with none of this thread.
+Value* parcel(Builder& builder, size_t array, Value* lane = nullptr) {
+  Value* rank = builder.ofThread(offsetof(Thread, rank));
+  if (lane) rank = builder.CreateOr(builder.CreateAnd(rank, -rt::kLanes), lane);
+  return builder.CreatePtrAdd(builder.at(builder.context(), array),
+                              builder.CreateMul(builder.bitsOf(rank), builder.getInt64(sizeof(rt::Parcel))));
+}
+
+void synchronize(const Stop& stop, ArrayRef<Value*> counters, Taint& taint) {
   const SyncOp op = *syncOpOf(*stop.at);
   Builder builder(stop.at);
   Value* self = builder.thread();
@@ -96,23 +117,30 @@ void synchronize(const Stop& stop, size_t depth, Taint& taint) {
   if (op.isBarrier()) mask = builder.CreateAnd(op.id, rt::kBarriers - 1);
   if (op.count) mask = builder.CreateOr(mask, builder.CreateMul(op.count, builder.getInt32(rt::kBarriers)));
   builder.store(mask, self, offsetof(Thread, mask));
-  if (op.value) builder.store(builder.bitsOf(op.value), self, offsetof(Thread, value));
-  Value* inRange = nullptr;
-  if (op.isShuffle()) {
-    Value* source = nullptr;
-    std::tie(source, inRange) = sourceOf(op, builder);
-    builder.store(source, self, offsetof(Thread, lane));
-    taint.carry(op.value, builder.store(builder.getInt64(0), self, offsetof(Thread, origin)));
+  if (op.value) {
+    Value* given = parcel(builder, offsetof(rt::Context, given));
+    builder.store(builder.bitsOf(op.value), given, offsetof(rt::Parcel, value));
+    if (op.isShuffle()) taint.carry(op.value, builder.store(builder.getInt64(0), given, offsetof(rt::Parcel, origin)));
   }
-  CallInst* waiting = wait(builder, stop.site, depth, mask);
+  CallInst* waiting = wait(builder, stop.site, counters, mask);
   for (Value* operand : {mask, op.lane, op.isShuffle() ? nullptr : op.value})
     if (operand) taint.addUse(operand, *waiting);
 
   Type* type = stop.at->getType();
   if (type->isVoidTy()) return replace(*stop.at, nullptr);
   Type* first = type->isStructTy() ? type->getStructElementType(0) : type;
-  Value* word = builder.load(builder.getInt32Ty(), self, offsetof(Thread, result));
-  if (op.isShuffle()) taint.addSource(word, builder.load(builder.getInt64Ty(), self, offsetof(Thread, resultOrigin)));
+  auto [source, inRange] = op.isShuffle() ? sourceOf(op, builder) : std::pair<Value*, Value*>();
+  Value* received = parcel(builder, offsetof(rt::Context, received), source);
+  Value* word = builder.load(builder.getInt32Ty(), received, offsetof(rt::Parcel, value));
+  if (source) {
+    Value* lanes = builder.load(builder.getInt32Ty(), self, offsetof(Thread, mask));
+    Value* takesPart = builder.CreateTrunc(builder.CreateLShr(lanes, source), builder.getInt1Ty());
+    Value* absent = builder.CreateOr(builder.bitsOf(source), rt::originOf(rt::Provenance::AbsentLane, stop.site, 0));
+    Value* origin = builder.CreateSelect(
+        takesPart, builder.load(builder.getInt64Ty(), received, offsetof(rt::Parcel, origin)), absent);
+    word = builder.CreateSelect(takesPart, word, builder.getInt32(0));
+    taint.addSource(word, origin);
+  }
   Value* result = builder.CreateTruncOrBitCast(word, first);
   if (!type->isStructTy()) return replace(*stop.at, result);
   if (!inRange)
@@ -125,19 +153,20 @@ void synchronize(const Stop& stop, size_t depth, Taint& taint) {
           builder.CreateInsertValue(builder.CreateInsertValue(PoisonValue::get(type), result, 0), inRange, 1));
 }
 
-void poll(const Stop& stop) {
+void poll(const Stop& stop, ArrayRef<Value*> counters) {
   Builder builder(stop.at);
   constexpr size_t kField = offsetof(rt::Context, patience);
   Value* left = builder.CreateSub(builder.load(builder.getInt32Ty(), builder.context(), kField), builder.getInt32(1));
   builder.store(left, builder.context(), kField);
   builder.seldomIf(builder.CreateIsNeg(left));
   builder.store(builder.getInt32(rt::kPatience), builder.context(), kField);
-  wait(builder, stop.site, 0, builder.getInt32(0));
+  wait(builder, stop.site, counters, builder.getInt32(0));
 }
 
-void leave(const Stop& stop) {
+void leave(const Stop& stop, ArrayRef<Value*> counters) {
   Builder builder(stop.at);
-  builder.call(kLeave, builder.getVoidTy(), {builder.getInt32(stop.site), builder.getInt64(stop.site + 1)});
+  showTrips(builder, counters);
+  builder.call(kLeave, builder.getVoidTy(), {builder.getInt32(stop.site), builder.getInt64(rt::kMaxSites + stop.site)});
   if (stop.site == 0) return;
   Instruction* ghost = stop.at->getNextNode();
   ghost->getSuccessor(0)->removePredecessor(ghost->getParent(), /*KeepOneInputPHIs=*/true);
@@ -192,7 +221,8 @@ std::vector<Stop> findStops(Function& kernel, const Flow& flow, const Steering& 
   return stops;
 }
 
-void locateStops(Function& kernel, ArrayRef<Stop> stops, const Flow& flow, rt::Kernel& described, Tables& tables) {
+std::vector<Value*> locateStops(Function& kernel, ArrayRef<Stop> stops, const Flow& flow, rt::Kernel& described,
+                                Tables& tables) {
   DenseMap<const BasicBlock*, uint32_t> nodes;
   for (const BasicBlock& block : kernel) nodes.try_emplace(&block, nodes.size());
   for (const BasicBlock& block : kernel) {
@@ -213,28 +243,34 @@ void locateStops(Function& kernel, ArrayRef<Stop> stops, const Flow& flow, rt::K
     for (const Loop* loop = flow.loopOf(stop.at->getParent()); loop; loop = loop->getParentLoop())
       if (counted.contains(loop)) site.loops.insert(site.loops.begin(), nodes[loop->getHeader()]);
   }
+  std::vector<Value*> counters;
   for (const Loop* loop : counted) {
-    const size_t field = tripsAt(loop->getLoopDepth() - 1);
-    Builder builder(loop->getLoopPreheader()->getTerminator());
-    builder.store(builder.getInt32(0), builder.thread(), field);
+    Builder builder(&kernel.getEntryBlock().front());
+    while (counters.size() < loop->getLoopDepth()) counters.push_back(builder.CreateAlloca(builder.getInt32Ty()));
+    Value* counter = counters[loop->getLoopDepth() - 1];
+    builder.SetInsertPoint(loop->getLoopPreheader()->getTerminator());
+    builder.CreateStore(builder.getInt32(0), counter);
     builder.SetInsertPoint(loop->getHeader()->getFirstInsertionPt());
-    Value* trips = builder.load(builder.getInt32Ty(), builder.thread(), field);
-    builder.store(builder.CreateAdd(trips, builder.getInt32(1)), builder.thread(), field);
+    builder.CreateStore(builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), counter), builder.getInt32(1)),
+                        counter);
   }
+  described.localsOffset = tripsAt(counters.size());
+  return counters;
 }
 
-void instrumentStops(ArrayRef<Stop> stops, Taint& taint, const Tables& tables) {
+void instrumentStops(ArrayRef<Stop> stops, ArrayRef<Value*> counters, Taint& taint, const Tables& tables) {
   for (const Stop& stop : stops) {
     const rt::Site& site = tables.program.sites[stop.site];
+    const ArrayRef<Value*> around = counters.take_front(site.loops.size());
     if (site.role == Role::Sync) {
-      synchronize(stop, site.loops.size(), taint);
+      synchronize(stop, around, taint);
     } else if (site.role == Role::Poll) {
-      poll(stop);
+      poll(stop, around);
     } else if (site.role == Role::Exit) {
-      leave(stop);
+      leave(stop, around);
     } else {
       Builder builder(stop.at);
-      wait(builder, stop.site, site.loops.size(), builder.getInt32(0));
+      wait(builder, stop.site, around, builder.getInt32(0));
     }
   }
 }

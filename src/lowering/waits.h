@@ -20,11 +20,13 @@ bool synchronizesInPart(llvm::Function& function);
 std::vector<Stop> findStops(llvm::Function& kernel, const Flow& flow, const Steering& steering, Tables& tables);
 
 /// Records the kernel's control flow, and makes each loop round a stop count its iterations.
-void locateStops(llvm::Function& kernel, llvm::ArrayRef<Stop> stops, const Flow& flow, rt::Kernel& described,
-                 Tables& tables);
+/// Returns the counters, by depth.
+std::vector<llvm::Value*> locateStops(llvm::Function& kernel, llvm::ArrayRef<Stop> stops, const Flow& flow,
+                                      rt::Kernel& described, Tables& tables);
 
 /// Turns the stops into `kWait` and `kLeave` calls. This changes the control flow.
-void instrumentStops(llvm::ArrayRef<Stop> stops, Taint& taint, const Tables& tables);
+void instrumentStops(llvm::ArrayRef<Stop> stops, llvm::ArrayRef<llvm::Value*> counters, Taint& taint,
+                     const Tables& tables);
 
 /// Each loop, once, by its header.
 std::vector<const llvm::Loop*> loopsOf(llvm::Function& function, const Flow& flow);

@@ -5,13 +5,18 @@ set_target_properties(warpsafe_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden
                                                   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set_target_properties(warpsafe_report PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(warpsafe_runtime PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-target_link_libraries(warpsafe_runtime PRIVATE warpsafe_report)
+# It takes the little that it needs of LLVM statically, so that a checked program starts quickly and needs no LLVM.
+target_link_libraries(warpsafe_runtime PRIVATE $<TARGET_FILE:warpsafe_report> $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+target_include_directories(warpsafe_runtime PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+target_link_options(warpsafe_runtime PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+add_dependencies(warpsafe_runtime warpsafe_report)
 
 find_program(NVCC nvcc)
 cmake_path(GET NVCC PARENT_PATH nvcc_folder)
 find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ENV CUDA_HOME ENV CUDA_PATH ${nvcc_folder}/.. /usr/local/cuda
           ${PROJECT_BINARY_DIR}/cuda PATH_SUFFIXES include REQUIRED)
-target_include_directories(warpsafe_runtime SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(warpsafe_runtime SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR} ${LLVM_INCLUDE_DIRS})
 
 file(READ ${CUDA_INCLUDE_DIR}/cuda_runtime_api.h header)
 string(REGEX MATCHALL "CUDARTAPI cuda[A-Za-z0-9_]+" functions "${header}")

@@ -3,6 +3,7 @@
 // What lowered device code and the runtime agree on in memory. `program.h` has the tables that describe the code.
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -36,27 +37,43 @@ struct Cell {
   Trail reads;
 };
 
-/// Where a value that must not be used came from. Zero for any other value.
+/// The bits of a `Provenance` for a value that must not be used, and zero for any other.
 using Origin = uint64_t;
+
+struct Provenance {
+  enum Kind : uint8_t { AbsentLane = 1, Unwritten, Stale };
+
+  uint64_t detail : 20;     ///< The lane, or the offset into shared memory.
+  uint64_t lastStore : 20;  ///< Its site.
+  uint64_t site : 20;
+  uint64_t kind : 4;
+};
+
+inline Origin originOf(Provenance::Kind kind, uint32_t site, uint32_t detail, uint32_t lastStore = 0) {
+  return std::bit_cast<Origin>(Provenance{.detail = detail, .lastStore = lastStore, .site = site, .kind = kind});
+}
 
 struct Span {
   uintptr_t begin;
   uintptr_t end;
 };
 
-/// The head of a thread's frame. Its locals, and the values that live across a wait, follow.
+/// The head of a thread's frame. Its locals, and the values that live across a wait, follow the trips that it needs.
 struct Thread {
   uint32_t resume;  ///< Where it goes on; zero at the start.
   uint32_t site;    ///< Where it waits, or where it left.
   uint32_t rank;
   std::array<uint32_t, 3> index;
-  uint32_t mask;  ///< Of a warp call. For a barrier, its number plus its count times `kBarriers`.
-  uint32_t lane;  ///< The source of a shuffle.
+  /// Of a warp call; after a shuffle, the lanes that took part. For a barrier, its number plus its count times
+  /// `kBarriers`.
+  uint32_t mask;
+  std::array<uint32_t, kMaxLoopDepth> trips;  ///< The iteration of each loop that it is in, outermost first.
+};
+
+/// What a thread gives to a barrier or warp call, or gets from it.
+struct Parcel {
   uint64_t value;
   Origin origin;
-  uint64_t result;
-  Origin resultOrigin;
-  std::array<uint32_t, kMaxLoopDepth> trips;  ///< The iteration of each loop that it is in, outermost first.
 };
 
 inline constexpr unsigned kBarriers = 16;
@@ -64,7 +81,11 @@ inline constexpr unsigned kBarriers = 16;
 struct Context {
   Thread* current;
   std::byte* shared;
-  Cell* cells;
+  Cell* cells;      ///< One for each word.
+  Cell* fineCells;  ///< For a variable of finer grain: one for each grain, from the index of its first byte.
+  /// For each word, the trail of the atomics that wrote to it. Its `write` is `epochStart` once it is known that any
+  /// thread may update the word atomically.
+  Cell* atomics;
   const std::byte* arguments;
   Record now;
   Record blockStart;  ///< Earlier records belong to other blocks.
@@ -79,6 +100,8 @@ struct Context {
   int32_t patience;
   const void* expired;                 ///< Points to a flag that `--timeout` sets.
   std::array<Span, kSpanSlots> spans;  ///< The allocation in which each group of accesses fell last time.
+  std::array<Parcel, kMaxBlockThreads> given;
+  std::array<Parcel, kMaxBlockThreads> received;  ///< After a shuffle, what each lane gave.
 };
 
 /// Runs each of a warp's `lanes` until it waits or leaves. If all stopped at one site, in one iteration and with one

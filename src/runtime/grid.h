@@ -28,6 +28,13 @@ struct Grid {
   uint32_t threads() const { return volume(blockSize); }
   uint32_t sharedExtent() const { return kernel->sharedExtent + dynamicBytes; }
   const Site& site(uint32_t index) const { return program->sites[index]; }
+  const SharedVariable& variable(uint32_t number) const { return program->variables[number - 1]; }
+  /// In offsets.
+  Span extentOf(uint32_t number) const {
+    const SharedVariable& known = variable(number);
+    return known.offset == kDynamic ? Span{kernel->sharedExtent, sharedExtent()}
+                                    : Span{known.offset, known.offset + known.bytes};
+  }
 };
 
 /// The set bits of a mask, lowest first, for a range `for`.

@@ -28,11 +28,13 @@ enum class Role : uint8_t {
 };
 
 inline constexpr uint32_t kDynamic = ~0U;
+inline constexpr uint32_t kWord = 4;
 
 struct SharedVariable {
   std::string name;
   uint32_t offset = 0;  ///< `kDynamic` for `extern __shared__`.
   uint32_t bytes = 0;
+  uint32_t grain = kWord;         ///< The bytes that share a cell of the shadow. Finer accesses still split a word.
   std::vector<uint32_t> strides;  ///< In bytes, for each array dimension.
 };
 
@@ -47,6 +49,7 @@ struct Site {
   // For accesses.
   uint32_t variable = 0;       ///< The shared variable that it indexes, counted from 1.
   uint32_t slot = 0;           ///< In `Context::spans`.
+  uint32_t grain = kWord;      ///< If it touches shared memory, its address and size are multiples of this.
   bool steers = false;         ///< What it loads decides who reaches some barrier or warp call.
   bool mayBePadding = false;   ///< It is one piece of a struct's copy.
   bool valueIsSource = false;  ///< It is handed the address of the bytes that it stores.
@@ -71,6 +74,7 @@ struct Kernel {
   std::vector<uint32_t> variables;  ///< Its static shared ones, counted from 1.
   std::vector<std::vector<uint32_t>> successors;
   uint32_t frameBytes = 0;
+  uint32_t localsOffset = 0;  ///< In the frame.
   uint32_t sharedExtent = 0;  ///< Where dynamic shared memory starts.
   uint32_t maxThreads = 0;
   /// Something other than a whole block's or a whole warp's barrier orders memory, so a `Trail` is not enough.
@@ -88,12 +92,12 @@ struct Program {
   bool profile = false;
 };
 
-WARPSAFE_FIELDS(SharedVariable, name, offset, bytes, strides)
-WARPSAFE_FIELDS(Site, role, sync, chain, text, variable, slot, steers, mayBePadding, valueIsSource, node, loops, branch,
-                perThread, weight)
+WARPSAFE_FIELDS(SharedVariable, name, offset, bytes, grain, strides)
+WARPSAFE_FIELDS(Site, role, sync, chain, text, variable, slot, grain, steers, mayBePadding, valueIsSource, node, loops,
+                branch, perThread, weight)
 WARPSAFE_FIELDS(Parameter, offset, bytes)
-WARPSAFE_FIELDS(Kernel, name, at, parameters, variables, successors, frameBytes, sharedExtent, maxThreads, partialOrder,
-                isLibrary)
+WARPSAFE_FIELDS(Kernel, name, at, parameters, variables, successors, frameBytes, localsOffset, sharedExtent, maxThreads,
+                partialOrder, isLibrary)
 WARPSAFE_FIELDS(Program, sites, variables, kernels, architecture, timeoutMilliseconds, profile)
 
 }  // namespace warpsafe::rt

@@ -36,6 +36,7 @@ bool finish(bool refused = false) {
   if (std::exchange(state.finished, true) || getpid() != state.process) return false;
   std::fflush(nullptr);
   llvm::raw_fd_ostream errors(STDERR_FILENO, false);
+  errors.enable_colors(false);
   state.profile.print(errors);
   Report report = state.findings.report();
   const RenderOptions options{.verdicts = false};

@@ -171,29 +171,21 @@ class Describer {
     relate(otherSite, one + " uses it here");
   }
 
-  /// The variable that `offset` is in, or the one that the site indexes.
-  std::pair<const SharedVariable*, int64_t> variableAt(int64_t offset) const {
-    const auto start = [&](const SharedVariable& v) -> int64_t {
-      return v.offset == kDynamic ? grid.kernel->sharedExtent : v.offset;
+  /// The number of the variable that the site indexes, or else of the one nearest to the fault; zero if there is none.
+  uint32_t variableNumber() const {
+    const auto distance = [&](uint32_t number) {
+      const Span extent = grid.extentOf(number);
+      return std::max<int64_t>({int64_t(extent.begin - fault.detail), int64_t(fault.detail + 1 - extent.end), 0});
     };
-    const std::vector<SharedVariable>& all = grid.program->variables;
-    const SharedVariable* found = site.variable ? &all[site.variable - 1] : nullptr;
-    const auto distance = [&](const SharedVariable& v) {
-      return std::max<int64_t>({start(v) - offset, offset - start(v) - bytesOf(v) + 1, 0});
-    };
-    if (!found)
-      for (const uint32_t index : grid.kernel->variables)
-        if (!found || distance(all[index - 1]) < distance(*found)) found = &all[index - 1];
-    return {found, found ? offset - start(*found) : offset};
-  }
-
-  int64_t bytesOf(const SharedVariable& variable) const {
-    return variable.offset == kDynamic ? grid.dynamicBytes : variable.bytes;
+    const std::vector<uint32_t>& all = grid.kernel->variables;
+    return site.variable != 0 || all.empty() ? site.variable : std::ranges::min(all, {}, distance);
   }
 
   std::string slot() const {
-    auto [variable, offset] = variableAt(static_cast<int64_t>(fault.detail));
-    if (!variable) return formatv("byte {0} of shared memory", offset);
+    const uint32_t number = variableNumber();
+    if (number == 0) return formatv("byte {0} of shared memory", fault.detail);
+    const SharedVariable* variable = &grid.variable(number);
+    int64_t offset = fault.detail - grid.extentOf(number).begin;
     std::string text = variable->name;
     for (const int64_t stride : variable->strides) {
       const int64_t index = llvm::divideFloorSigned(offset, stride);
@@ -231,15 +223,16 @@ class Describer {
     relate(otherSite, one + " uses it here");
     relate(grid.site(fault.thirdSite), stale ? "its writer has returned, and the others have since repeated this store"
                                              : "this updates it, but gives it no first value");
-    if (const SharedVariable* variable = variableAt(static_cast<int64_t>(fault.detail)).first)
-      finding.cause = {grid.kernel->at.file + ":" + variable->name, grid.kernel->at.line};
+    // Reads of one variable in one kernel have one cause.
+    finding.cause = {grid.kernel->at.file + ":" + grid.variable(variableNumber()).name, grid.kernel->at.line};
   }
 
   std::string place() const {
     if (fault.isShared) {
-      const SharedVariable* variable = variableAt(static_cast<int64_t>(fault.detail)).first;
-      return variable ? formatv("{0}, and `{1}` has {2} bytes", slot(), variable->name, bytesOf(*variable)).str()
-                      : slot();
+      const uint32_t number = variableNumber();
+      if (number == 0) return slot();
+      const Span extent = grid.extentOf(number);
+      return formatv("{0}, and `{1}` has {2} bytes", slot(), grid.variable(number).name, extent.end - extent.begin);
     }
     if (!fault.nearest) return fault.detail < 4096 ? "a null pointer" : "an address that no CUDA call allocated";
     const Span span = fault.nearest->span;

@@ -2,6 +2,17 @@
 
 namespace warpsafe::rt {
 
+Fault faultOfUse(Origin origin, uint32_t site, uint32_t thread) {
+  constexpr std::array kKinds{Fault::AbsentLane, Fault::Unwritten, Fault::Stale};
+  const auto from = std::bit_cast<Provenance>(origin);
+  return {.kind = kKinds[(from.kind - Provenance::AbsentLane) % kKinds.size()],
+          .site = static_cast<uint32_t>(from.site),
+          .otherSite = site,
+          .thread = thread,
+          .detail = from.detail,
+          .thirdSite = static_cast<uint32_t>(from.lastStore)};
+}
+
 void FaultLog::start(const Grid& grid) {
   grid_ = &grid;
   settled_.clear();

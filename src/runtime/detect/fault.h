@@ -41,17 +41,8 @@ struct Fault {
   bool isRace() const { return kind == WarpRace || kind == SharedRace; }
 };
 
-/// The parts of an `Origin`.
-struct Provenance {
-  uint64_t detail : 20;
-  uint64_t thirdSite : 20;
-  uint64_t site : 20;
-  uint64_t kind : 4;
-};
-
-inline Origin originOf(Fault::Kind kind, uint32_t site, uint32_t detail, uint32_t thirdSite = 0) {
-  return std::bit_cast<Origin>(Provenance{.detail = detail, .thirdSite = thirdSite, .site = site, .kind = kind});
-}
+/// The use at `site` of a value with an origin.
+Fault faultOfUse(Origin origin, uint32_t site, uint32_t thread);
 
 /// One block's faults, less those that only follow from others.
 class FaultLog {

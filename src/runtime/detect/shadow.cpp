@@ -7,7 +7,6 @@
 namespace warpsafe::rt {
 namespace {
 
-constexpr uint32_t kWord = 4;
 constexpr Record kLastStart = Record{1} << 62;
 
 bool writesAtomically(Role role) { return role == Role::AtomicStore || role == Role::AtomicUpdate; }
@@ -25,6 +24,9 @@ void Shadow::startBlock(const Grid& grid) {
   words_ = std::max(words, words_);
   cells_.assign(words_ * (1 + kWord), {});
   details_.resize(cells_.size());
+  atomics_.assign(cells_.size(), {});
+  context_.fineCells = &cells_[words_];
+  context_.atomics = atomics_.data();
   context_.cells = cells_.data();
   context_.now = 0;
 }
@@ -41,21 +43,33 @@ Shadow::Detail& Shadow::attend(uint32_t cell) {
   cells_[cell].write |= kAttention;
   detail = {.others = std::move(detail.others)};
   detail.others.clear();
+  atomics_[cell] = {};
   return detail;
 }
 
 void Shadow::split(uint32_t word) {
   const Detail* detail = detailOf(word);
   for (uint32_t cell = words_ + word * kWord; cell < words_ + (word + 1) * kWord; ++cell) {
+    cells_[cell].write = 0;
+    if (detail) {
+      attend(cell) = *detail;
+      atomics_[cell] = atomics_[word];
+    }
     cells_[cell] = cells_[word];
-    if (detail) details_[cell] = *detail;
   }
   attend(word).split = true;
+  atomics_[word].write = 0;
 }
 
 template <class Visit>
 void Shadow::forEachUnit(const Access& access, Visit visit) {
   const uint32_t end = access.offset + access.bytes;
+  if (const uint32_t grain = grid_->variable(access.variable).grain; grain < kWord) {
+    const uint32_t start = grid_->extentOf(access.variable).begin;
+    for (uint32_t index = (access.offset - start) >> (grain - 1); start + index * grain < end; ++index)
+      visit({words_ + start + index, start + index * grain, grain});
+    return;
+  }
   for (uint32_t offset = access.offset; offset < end;) {
     const uint32_t word = offset / kWord;
     const bool isSplit = detailOf(word) && details_[word].split;
@@ -100,24 +114,27 @@ inline void Shadow::checkRead(const Unit& unit, const Access& access, bool isAto
   const Record write = cells_[unit.cell].write & ~kAttention;
   const Detail* detail = detailOf(unit.cell);
   if (!order_.precedes(write, access.thread) || (detail && detail->copying)) report(unit, access, write);
-  if (!detail || isAtomic || detail->atomics[0] < context_.epochStart) return;
-  for (const Record atomic : llvm::concat<const Record>(detail->atomics, detail->others))
+  if (!detail) return;
+  atomics_[unit.cell].write = 0;
+  if (isAtomic || atomics_[unit.cell].reads[0] < context_.epochStart) return;
+  for (const Record atomic : othersOf(unit.cell))
     if (writesAtomically(grid_->site(siteOf(atomic)).role) && !order_.precedes(atomic, access.thread))
       report(unit, access, atomic);
 }
 
 bool Shadow::isWritten(uint32_t cell) const {
-  return (cells_[cell].write & ~kAttention) >= context_.blockStart ||
-         (detailOf(cell) && details_[cell].atomics[0] != 0);
+  return (cells_[cell].write & ~kAttention) >= context_.blockStart || (detailOf(cell) && atomics_[cell].reads[0] != 0);
 }
 
 inline Origin Shadow::originAt(const Unit& unit, const Access& access) {
   const Detail* detail = detailOf(unit.cell);
-  if (detail && detail->stale) return originOf(Fault::Stale, access.site, unit.offset, siteOf(cells_[unit.cell].write));
-  if (detail && detail->garbageSince) return originOf(Fault::Unwritten, access.site, unit.offset, detail->garbageSince);
+  if (detail && detail->stale)
+    return originOf(Provenance::Stale, access.site, unit.offset, siteOf(cells_[unit.cell].write));
+  if (detail && detail->garbageSince)
+    return originOf(Provenance::Unwritten, access.site, unit.offset, detail->garbageSince);
   if (isWritten(unit.cell)) return 0;
   std::memset(context_.shared + unit.offset, 0, unit.bytes);
-  return originOf(Fault::Unwritten, access.site, unit.offset);
+  return originOf(Provenance::Unwritten, access.site, unit.offset);
 }
 
 Origin Shadow::read(const Access& access) {
@@ -129,8 +146,10 @@ Origin Shadow::read(const Access& access) {
   });
   // Padding follows a field, and never starts a pair of words.
   if (origin && grid_->site(access.site).mayBePadding && access.offset % (2 * kWord) != 0) {
-    const uint32_t word = (access.offset - 1) / kWord;
-    if (isWritten(detailOf(word) && details_[word].split ? words_ + access.offset - 1 : word)) return 0;
+    Access before = access;
+    --before.offset;
+    before.bytes = 1;
+    forEachUnit(before, [&](const Unit& unit) { origin = isWritten(unit.cell) ? 0 : origin; });
   }
   return origin;
 }
@@ -144,7 +163,8 @@ inline void Shadow::writeUnit(const Unit& unit, const Access& access, uint64_t v
     const auto* bytes = grid_->site(access.site).valueIsSource
                             ? std::bit_cast<const std::byte*>(value) + skipped
                             : reinterpret_cast<const std::byte*>(&value) + skipped % sizeof value;
-    return skipped % unit.bytes == 0 && std::memcmp(bytes, context_.shared + unit.offset, unit.bytes) == 0;
+    return skipped % unit.bytes == 0 && unit.offset >= access.offset &&
+           std::memcmp(bytes, context_.shared + unit.offset, unit.bytes) == 0;
   };
   const auto check = [&](Record earlier) {
     if (!order_.precedes(earlier, access.thread)) report(unit, access, earlier, isSameValue(earlier));
@@ -154,8 +174,10 @@ inline void Shadow::writeUnit(const Unit& unit, const Access& access, uint64_t v
   const bool overtakes = !order_.precedes(write, access.thread) || (detail && detail->copying);
   if (overtakes) report(unit, access, write, isSameValue(write));
   for (const Record read : cell.reads) check(read);
-  if (detail)
-    for (const Record other : llvm::concat<const Record>(detail->atomics, detail->others)) check(other);
+  if (detail) {
+    llvm::for_each(othersOf(unit.cell), check);
+    atomics_[unit.cell].write = 0;
+  }
   // A store of the same value is harmless so far, but races with the next one that differs.
   if (overtakes && isSameValue(write)) remember(cell.reads, unit.cell, write);
   cell.write = recordOf(access);
@@ -184,7 +206,11 @@ Origin Shadow::accessAtomically(const Access& access) {
       llvm::for_each(llvm::concat<const Record>(reads, std::as_const(detail.others)), check);
     detail.garbageSince = found && role == Role::AtomicUpdate ? access.site : 0;
     detail.stale = false;
-    remember(detail.atomics, unit.cell, recordOf(access));
+    remember(atomics_[unit.cell].reads, unit.cell, recordOf(access));
+    const Cell& cell = cells_[unit.cell];
+    if (!detail.garbageSince && !detail.copying &&
+        std::max(cell.write & ~kAttention, cell.reads[0]) < context_.epochStart)
+      atomics_[unit.cell].write = context_.epochStart;
   });
   return origin;
 }
@@ -207,17 +233,22 @@ void Shadow::markStale(unsigned leavers, llvm::function_ref<bool(unsigned)> hasL
   llvm::SmallDenseSet<uint32_t> repeated;
   llvm::SmallVector<uint32_t> orphans;
   hasOrphans_ = false;
-  forEachUnit({.bytes = static_cast<uint32_t>(llvm::alignTo(grid_->sharedExtent(), kWord))}, [&](const Unit& unit) {
+  const auto sort = [&](const Unit& unit) {
     const Record write = cells_[unit.cell].write & ~kAttention;
     const Detail* detail = detailOf(unit.cell);
-    if (write < context_.blockStart || (detail && (detail->stale || detail->atomics[0] != 0))) return;
+    if (write < context_.blockStart || (detail && (detail->stale || atomics_[unit.cell].reads[0] != 0))) return;
     if (hasLeft(threadOf(write))) {
       hasOrphans_ = true;
       if (write < context_.epochStart) orphans.push_back(unit.cell);
     } else if (write >= context_.epochStart) {
       repeated.insert(siteOf(write));
     }
-  });
+  };
+  for (const uint32_t variable : grid_->kernel->variables) {
+    const Span extent = grid_->extentOf(variable);
+    forEachUnit({.offset = uint32_t(extent.begin), .bytes = uint32_t(extent.end - extent.begin), .variable = variable},
+                sort);
+  }
   for (const uint32_t cell : orphans)
     if (repeated.contains(siteOf(cells_[cell].write))) attend(cell).stale = true;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "runtime/detect/fault.h"
 #include "runtime/detect/order.h"
@@ -16,6 +16,7 @@ class Shadow {
     uint32_t bytes;
     uint32_t site;
     unsigned thread;
+    uint32_t variable;
   };
 
   Shadow(Context& context, const Order& order, FaultLog& log) : context_(context), order_(order), log_(log) {}
@@ -42,7 +43,7 @@ class Shadow {
     bool stale = false;
     bool copying = false;
     uint32_t garbageSince = 0;  ///< The site of an atomic update to what no thread wrote.
-    Trail atomics{};
+
     std::vector<Record> others;  ///< Unordered accesses that a trail had no room for.
   };
 
@@ -65,6 +66,7 @@ class Shadow {
   void report(const Unit& unit, const Access& access, Record earlier, bool isSameValue = false);
   Origin originAt(const Unit& unit, const Access& access);
   bool isWritten(uint32_t cell) const;
+  auto othersOf(uint32_t cell) const { return llvm::concat<const Record>(atomics_[cell].reads, details_[cell].others); }
   void remember(Trail& trail, uint32_t cell, Record record);
 
   Context& context_;
@@ -72,7 +74,8 @@ class Shadow {
   FaultLog& log_;
   const Grid* grid_ = nullptr;
   uint32_t words_ = 0;
-  std::vector<Cell> cells_;  ///< One for each word, then one for each byte.
+  std::vector<Cell> cells_;    ///< One for each word, then one for each byte.
+  std::vector<Cell> atomics_;  ///< Like `details_`, they count only under `kAttention`.
   std::vector<Detail> details_;
   std::vector<uint32_t> attended_;
   unsigned leavers_ = 0;

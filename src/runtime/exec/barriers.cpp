@@ -87,13 +87,14 @@ void Block::vote(SyncKind kind, uint32_t warps, uint32_t Warp::* voters) {
   unsigned all = 0;
   for (const unsigned index : Bits{warps}) {
     const Warp& warp = warps_[index];
-    ayes += std::popcount(lanesWhere(warp, warp.*voters, [](const Thread& each) { return each.value != 0; }));
+    ayes +=
+        std::popcount(lanesWhere(warp, warp.*voters, [&](const Thread& each) { return given[each.rank].value != 0; }));
     all += std::popcount(warp.*voters);
   }
   const unsigned outcome =
       kind == SyncKind::BarrierAnd ? ayes == all : (kind == SyncKind::BarrierOr ? ayes != 0 : ayes);
   for (const unsigned index : Bits{warps})
-    for (const unsigned lane : Bits{warps_[index].*voters}) thread(warps_[index], lane).result = outcome;
+    for (const unsigned lane : Bits{warps_[index].*voters}) received[index * kLanes + lane].value = outcome;
 }
 
 void Block::tryNamedBarrier(Warp& warp) {
@@ -159,6 +160,10 @@ bool Block::excuseFromNamedBarriers() {
 
 void Block::forceNamedBarrier(const Thread& waiter) {
   Warp& warp = warps_[waiter.rank / kLanes];
+  // A warp that is split at a barrier is the cause, and the total that falls short only the effect.
+  const auto isSplit = [](const Warp& each) { return each.atNamedBarrier != 0 && !each.arrived; };
+  if (const auto split = llvm::find_if(warps_, isSplit); warp.arrived && split != warps_.end())
+    return forceNamedBarrier(*earliest(*split, split->atNamedBarrier));
   if (warp.arrived) {
     NamedBarrier& barrier = named_[waiter.mask % kBarriers];
     const Thread* other = &waiter;

@@ -16,7 +16,10 @@ void Block::layOut() {
   std::byte* frames = memory.layOut(*grid_);
   warps_.assign(llvm::divideCeil(threads, kLanes), {});
   for (unsigned rank = 0; rank < threads; ++rank) {
-    auto* each = new (frames + rank * frameBytes_) Thread{.rank = rank, .index = indexAt(rank, blockSize)};
+    auto* each = reinterpret_cast<Thread*>(frames + rank * frameBytes_);
+    each->resume = 0;
+    each->rank = rank;
+    each->index = indexAt(rank, blockSize);
     Warp& warp = warps_[rank / kLanes];
     if (!warp.first) warp = {.index = rank / kLanes, .first = each};
     warp.present |= 1U << rank % kLanes;
@@ -113,7 +116,7 @@ void Block::releaseGathered(Warp& warp) {
   warp.ready = lanesWhere(warp, warp.gathering, [&](const Thread& each) { return positions_.same(each, first); });
   warp.gathering &= ~warp.ready;
   if (siteOf(first).role != Role::Sync) return profile.visit(siteOf(first), warp.index, warp.ready);
-  for (const unsigned lane : Bits{warp.ready}) thread(warp, lane).result = warp.ready;
+  for (const unsigned lane : Bits{warp.ready}) received[warp.index * kLanes + lane].value = warp.ready;
 }
 
 uint32_t Block::skippers(const Warp& warp, uint32_t lanes, const Thread& waiter) {
@@ -143,8 +146,8 @@ uint64_t Block::hashOfPollers() {
   uint64_t hash = 0;
   for (const Warp& warp : warps_)
     for (const unsigned lane : Bits{warp.polling}) {
-      const auto* locals = reinterpret_cast<const uint8_t*>(&thread(warp, lane) + 1);
-      hash = hash * 31 + llvm::xxh3_64bits({locals, frameBytes_ - sizeof(Thread)});
+      const auto* locals = reinterpret_cast<const uint8_t*>(&thread(warp, lane)) + grid_->kernel->localsOffset;
+      hash = hash * 31 + llvm::xxh3_64bits({locals, frameBytes_ - grid_->kernel->localsOffset});
     }
   return hash;
 }

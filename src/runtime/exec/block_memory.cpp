@@ -28,7 +28,7 @@ std::byte* BlockMemory::layOut(const Grid& grid) {
   context_.shared = grow(shared_, grid.sharedExtent());
   copies_.resize(std::max<size_t>(copies_.size(), grid.threads()));
   forgetSpans();
-  return grow(frames_, size_t{grid.threads()} * grid.kernel->frameBytes);
+  return grow(frames_, size_t{grid.threads()} * grid.kernel->frameBytes + sizeof(Thread));
 }
 
 void BlockMemory::startBlock() {
@@ -41,12 +41,6 @@ void BlockMemory::startBlock() {
 void BlockMemory::forgetSpans() {
   context_.spans = {};
   recent_ = {};
-}
-
-Span BlockMemory::extentOf(uint32_t variable) const {
-  const SharedVariable& known = grid_->program->variables[variable - 1];
-  if (known.offset == kDynamic) return {context_.dynamicOffset, grid_->sharedExtent()};
-  return {known.offset, known.offset + known.bytes};
 }
 
 Span BlockMemory::localSpanAt(Span wanted) const {
@@ -62,21 +56,20 @@ Span BlockMemory::localSpanAt(Span wanted) const {
 
 Granted BlockMemory::access(uint64_t address, uint64_t bytes, uint32_t site, uint64_t value) {
   const uint32_t variable = grid_->site(site).variable;
-  const uint64_t offset = variable ? extentOf(variable).begin + address : address - sharedSpan().begin;
-  const auto holds = [&](uint32_t each) { return contains(extentOf(each), {offset, offset + bytes}); };
-  if (variable ? holds(variable) : offset < grid_->sharedExtent() && llvm::any_of(grid_->kernel->variables, holds))
-    return accessShared(offset, bytes, site, value);
+  const uint64_t offset = variable ? grid_->extentOf(variable).begin + address : address - sharedSpan().begin;
+  if (offset < grid_->sharedExtent())
+    for (const uint32_t each : variable ? llvm::ArrayRef(variable) : llvm::ArrayRef(grid_->kernel->variables))
+      if (contains(grid_->extentOf(each), {offset, offset + bytes}))
+        return accessShared({uint32_t(offset), uint32_t(bytes), site, context_.current->rank, each}, value);
   if (bytes == 0) return {};
   if (!variable && offset > grid_->sharedExtent()) return accessGlobal({address, address + bytes}, site);
   return reject({.kind = Fault::OutOfBounds, .site = site, .detail = offset, .amount = bytes, .isShared = true});
 }
 
-inline Granted BlockMemory::accessShared(uint64_t offset, uint64_t bytes, uint32_t site, uint64_t value) {
-  const Site& about = grid_->site(site);
-  Granted granted{context_.shared + offset};
-  if (grid_->kernel->isLibrary || bytes == 0) return granted;
-  const Shadow::Access access{uint32_t(offset), uint32_t(bytes), site, context_.current->rank};
-  switch (about.role) {
+inline Granted BlockMemory::accessShared(const Shadow::Access& access, uint64_t value) {
+  Granted granted{context_.shared + access.offset};
+  if (grid_->kernel->isLibrary || access.bytes == 0) return granted;
+  switch (grid_->site(access.site).role) {
     case Role::Load:
       granted.origin = shadow_.read(access);
       break;
@@ -144,10 +137,7 @@ uint64_t BlockMemory::arrive(BarrierObject& object, uint32_t count) {
 uint64_t BlockMemory::useBarrierObject(ObjectOp operation, uint64_t address, uint64_t operand, uint32_t site) {
   // Two threads that set up one object race, whatever its count.
   const Granted granted = access(address, sizeof(uint64_t), site, context_.current->rank + 1);
-  if (granted.origin) {
-    const auto origin = std::bit_cast<Provenance>(granted.origin);
-    log_.add({.kind = Fault::Unwritten, .site = site, .thread = context_.current->rank, .detail = origin.detail});
-  }
+  if (granted.origin) log_.add(faultOfUse(granted.origin, site, context_.current->rank));
   BarrierObject& object = objects_[address];
   const unsigned thread = context_.current->rank;
   switch (operation) {

@@ -52,9 +52,9 @@ class BlockMemory {
   };
 
   Span sharedSpan() const { return spanOf(context_.shared, grid_->sharedExtent()); }
-  Span extentOf(uint32_t variable) const;
+
   Span localSpanAt(Span wanted) const;
-  Granted accessShared(uint64_t offset, uint64_t bytes, uint32_t site, uint64_t value);
+  Granted accessShared(const Shadow::Access& access, uint64_t value);
   Granted accessGlobal(Span wanted, uint32_t site);
   Granted reject(Fault fault);
   uint64_t arrive(BarrierObject& object, uint32_t count);

@@ -39,13 +39,7 @@ Granted warpsafeAccess(Block* block, uint64_t address, uint64_t bytes, uint32_t 
 /// `destination` is null, or where the value is stored: the thread's own memory does not count.
 void warpsafeUse(Block* block, Origin origin, uint32_t site, const void* destination) {
   if (origin == 0 || (destination && block->memory.isLocal(destination))) return;
-  const auto from = std::bit_cast<Provenance>(origin);
-  block->log.add({.kind = static_cast<Fault::Kind>(from.kind),
-                  .site = static_cast<uint32_t>(from.site),
-                  .otherSite = site,
-                  .thread = block->current->rank,
-                  .detail = from.detail,
-                  .thirdSite = static_cast<uint32_t>(from.thirdSite)});
+  block->log.add(faultOfUse(origin, site, block->current->rank));
 }
 
 void warpsafeFence(Block* block) { block->order.fence(block->current->rank); }

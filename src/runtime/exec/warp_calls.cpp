@@ -63,8 +63,13 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
   warp.ready |= lanes;
   const Thread& first = thread(warp, lowest(lanes));
   const SyncKind kind = siteOf(first).sync;
+  const Parcel* in = &given[warp.index * kLanes];
+  Parcel* out = &received[warp.index * kLanes];
+  const uint64_t firstValue = in[lowest(lanes)].value;
   const auto lanesHolding = [&](uint64_t value) {
-    return lanesWhere(warp, lanes, [&](const Thread& each) { return each.value == value; });
+    uint32_t holding = 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) holding |= uint32_t{in[lane].value == value} << lane;
+    return holding & lanes;
   };
   uint32_t result = 0;
   using enum SyncKind;
@@ -75,22 +80,20 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
     case ShuffleUp:
     case ShuffleDown:
     case ShuffleXor:
+      if (lanes == ~0U && first.mask == lanes) return void(std::copy_n(in, kLanes, out));
       for (const unsigned lane : Bits{lanes}) {
-        Thread& each = thread(warp, lane);
-        const bool takesPart = lanes >> each.lane & 1;
-        each.result = takesPart ? thread(warp, each.lane).value : 0;
-        each.resultOrigin =
-            takesPart ? thread(warp, each.lane).origin : originOf(Fault::AbsentLane, each.site, each.lane);
+        out[lane] = in[lane];
+        thread(warp, lane).mask = lanes;
       }
       return;
     case MatchAny:
       for (uint32_t rest = lanes; rest != 0; rest &= ~result) {
-        result = lanesHolding(thread(warp, lowest(rest)).value);
-        for (const unsigned lane : Bits{result}) thread(warp, lane).result = result;
+        result = lanesHolding(in[lowest(rest)].value);
+        for (const unsigned lane : Bits{result}) out[lane].value = result;
       }
       return;
     case MatchAll:
-      result = lanesHolding(first.value) == lanes ? first.mask : 0;
+      result = lanesHolding(firstValue) == lanes ? first.mask : 0;
       break;
     case VoteAll:
       result = lanesHolding(1) == lanes;
@@ -99,7 +102,7 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
       result = lanesHolding(1) != 0;
       break;
     case VoteUniform:
-      result = lanesHolding(first.value) == lanes;
+      result = lanesHolding(firstValue) == lanes;
       break;
     case Ballot:
       result = lanesHolding(1);
@@ -108,10 +111,10 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
       result = lowest(lanes);
       break;
     default:
-      result = first.value;
-      for (const unsigned lane : Bits{lanes & (lanes - 1)}) result = reduce(kind, result, thread(warp, lane).value);
+      result = firstValue;
+      for (const unsigned lane : Bits{lanes & (lanes - 1)}) result = reduce(kind, result, in[lane].value);
   }
-  for (const unsigned lane : Bits{lanes}) thread(warp, lane).result = result;
+  for (const unsigned lane : Bits{lanes}) out[lane].value = result;
 }
 
 }  // namespace warpsafe::rt
