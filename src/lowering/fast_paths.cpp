@@ -16,7 +16,7 @@ constexpr size_t kMaxInlineChecks = 400;
 /// Builds a chain of tests ahead of a `kAccess` call, any of which falls back on that call.
 class FastPath : public Builder {
  public:
-  FastPath(CallInst& call, Frame& frame) : Builder(call.getContext()), call_(call), frame_(frame) {
+  FastPath(CallInst& call, Frame& frame, bool inRankOrder) : Builder(call.getContext()), call_(call), frame_(frame), inRankOrder_(inRankOrder) {
     BasicBlock* head = call.getParent();
     slow_ = head->splitBasicBlock(&call, "slow");
     join_ = slow_->splitBasicBlock(call.getNextNode(), "checked");
@@ -92,11 +92,26 @@ class FastPath : public Builder {
   void read(ArrayRef<Value*> cells) {
     for (Value* cell : cells) {
       Value* written = load(getInt64Ty(), cell, offsetof(Cell, write));
-      require(CreateICmpUGE(written, time(offsetof(rt::Context, blockStart))));
-      requireOrdered(written);
+      Value* start = time(offsetof(rt::Context, blockStart));
+      require(CreateICmpULT(CreateSub(written, start), time(offsetof(rt::Context, epochAge))),
+              [&] { return CreateAnd(CreateICmpUGE(written, start), CreateIsNull(change(written))); });
     }
-    for (Value* cell : cells) {
-      Value* latest = readAt(cell, 0);
+    for (Value* cell : cells) inRankOrder_ ? noteFirstRead(cell) : noteRead(cell);
+  }
+
+  /// Where threads run in the order of their ranks, a write that races with any read races with the first.
+  void noteFirstRead(Value* cell) {
+    BasicBlock* first = addBlock();
+    BasicBlock* done = addBlock();
+    CreateCondBr(CreateICmpULT(readAt(cell, 0), time(offsetof(rt::Context, epochStart))), first, done, MDBuilder(getContext()).createBranchWeights(1, 4));
+    SetInsertPoint(first);
+    store(record(), cell, offsetof(Cell, reads));
+    CreateBr(done);
+    SetInsertPoint(done);
+  }
+
+  void noteRead(Value* cell) {
+    Value* latest = readAt(cell, 0);
       Value* differs = change(latest);
       BasicBlock* moves = addBlock();
       BasicBlock* done = addBlock();
@@ -111,8 +126,7 @@ class FastPath : public Builder {
         CreateBr(done);
       }
       SetInsertPoint(done);
-      store(record(), cell, offsetof(Cell, reads));
-    }
+    store(record(), cell, offsetof(Cell, reads));
   }
 
   void update(ArrayRef<Value*> cells) {
@@ -159,6 +173,7 @@ class FastPath : public Builder {
 
   CallInst& call_;
   Frame& frame_;
+  bool inRankOrder_;
   BasicBlock* slow_;
   BasicBlock* join_;
 };
@@ -189,7 +204,7 @@ void takeFieldsAtOnce(CallInst& call) {
 
 }  // namespace
 
-void addFastPaths(Function& function, Frame& frame, const rt::Kernel* kernel, const Tables& tables) {
+void addFastPaths(Function& function, Frame& frame, const rt::Kernel* kernel, bool inRankOrder, const Tables& tables) {
   const std::vector<CallInst*> accesses = callsTo(function, kAccess);
   const bool inlineShadow = kernel && !kernel->partialOrder && accesses.size() <= kMaxInlineChecks;
   for (CallInst* call : reverse(accesses)) {
@@ -201,7 +216,7 @@ void addFastPaths(Function& function, Frame& frame, const rt::Kernel* kernel, co
     const bool onlyBounds = kernel && kernel->isLibrary && size != 0;
     if (variable && !onlyBounds && !(inlineShadow && fitsInline(site.role, size, variable->grain))) continue;
     takeFieldsAtOnce(*call);
-    FastPath path(*call, frame);
+    FastPath path(*call, frame, inRankOrder);
     !variable ? path.global(site) : path.shared(*variable, size, onlyBounds ? nullptr : &site);
   }
   const std::vector<CallInst*> uses = callsTo(function, kUse);

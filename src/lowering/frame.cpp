@@ -26,6 +26,11 @@ Value* Frame::record() {
   return record_ = builder.CreateOr(ofBlock(builder.getInt64Ty(), offsetof(rt::Context, now)), builder.bitsOf(rank_));
 }
 
+void Frame::announceThread(Function& function) {
+  for (CallInst* call : gather<CallInst>(function))
+    if (!calleeName(*call).starts_with("llvm.")) Builder(call).store(thread_, context_, offsetof(rt::Context, current));
+}
+
 void Frame::bind(Function& function) {
   for (CallInst* call : callsTo(function, "warpsafe.")) {
     const StringRef name = calleeName(*call);

@@ -16,6 +16,9 @@ class Frame {
   /// Replaces the placeholders of `Builder`.
   void bind(llvm::Function& function);
 
+  /// Tells the runtime which thread is running ahead of each call that may ask, which most threads never make.
+  void announceThread(llvm::Function& function);
+
   llvm::Value* context() const { return context_; }
   llvm::Value* ofBlock(llvm::Type* type, size_t offset);
   /// The `rt::Record` of an access by this thread now, less its site.

@@ -91,6 +91,15 @@ void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, Shared
   defineArithmetic(function);
 }
 
+/// Whether threads wait only at block barriers. An atomic load must not be taken for a slot's first plain read.
+bool runsInRankOrder(Function& kernel, const Tables& tables) {
+  return none_of(instructions(kernel), [&](const Instruction& each) {
+    if (calleeName(each) != kWait) return isa<LoadInst>(each) && each.isAtomic();
+    const rt::Site& site = tables.program.sites[cast<ConstantInt>(each.getOperand(0))->getZExtValue()];
+    return site.role != rt::Role::Sync || site.sync >= SyncKind::BarrierArrive;
+  });
+}
+
 /// A virtual table may name a function that has no body.
 void trapMissingFunctions(Module& module) {
   for (Function& function : module) {
@@ -145,13 +154,15 @@ Expected<std::string> lowerDevice(DeviceCode& code, const Options& options) {
     if (isKernel(*function)) continue;
     Frame frame = Frame::ask(*function);
     frame.bind(*function);
-    addFastPaths(*function, frame, nullptr, tables);
+    addFastPaths(*function, frame, nullptr, false, tables);
   }
   for (const auto [kernel, description] : zip(kernels, program.kernels)) {
     std::string symbol = symbolOf(*kernel);
+    const bool inRankOrder = runsInRankOrder(*kernel, tables);
     auto [entry, frame] = makeResumable(*kernel, description);
     frame.bind(*entry);
-    addFastPaths(*entry, frame, &description, tables);
+    addFastPaths(*entry, frame, &description, inRankOrder, tables);
+    frame.announceThread(*entry);
     removeUnreachableBlocks(*entry);
     entries.emplace_back(std::move(symbol), entry);
   }

@@ -200,7 +200,7 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
   auto* rank = cast<Instruction>(builder.CreateAdd(firstRank, lane));
   auto* frameOffset = cast<Instruction>(builder.CreateMul(builder.bitsOf(lane), builder.getInt64(sizeof(rt::Thread))));
   Value* thread = builder.CreatePtrAdd(entry->getArg(1), frameOffset);
-  builder.store(thread, context, offsetof(rt::Context, current));
+  
   SwitchInst* resume =
       builder.CreateSwitch(builder.load(builder.getInt32Ty(), thread, offsetof(rt::Thread, resume)), start);
 

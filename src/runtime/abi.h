@@ -90,6 +90,7 @@ struct Context {
   Record now;
   Record blockStart;  ///< Earlier records belong to other blocks.
   Record epochStart;  ///< Earlier records lie before the last barrier.
+  Record epochAge;    ///< From the one to the other.
   std::array<uint32_t, 3> blockIndex;
   std::array<uint32_t, 3> blockSize;
   std::array<uint32_t, 3> gridSize;

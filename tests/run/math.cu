@@ -23,7 +23,8 @@ __global__ void ok_math(int* n) {
   assert(__dp4a(0x01ff0203 * n[1], 0x01010101, 10) == 15 && __vsubss4(0x80 * n[1], 1) == 0x80);
   assert(__funnelshift_l(0x80000000, n[1], 1) == 3 && __fns(0xf0, 0, n[2]) == 5);
 
-  assert(1u << n[32] == 0 && -8 >> n[40] == -1);
+  const volatile int left = 1u << n[32], right = -8 >> n[40];
+  assert(left == 0 && right == -1);
   assert(unsigned(-two) == 0 && int(two * 1e20f) == INT_MAX);
   n[100] = n[7] / n[0];
 

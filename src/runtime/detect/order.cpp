@@ -11,6 +11,7 @@ uint32_t Order::tick() { return (context_.now += Record{1} << kTimeShift) >> kTi
 void Order::startBlock(unsigned threads) {
   passBarrier();
   context_.blockStart = context_.now;
+  context_.epochAge = 0;
   warpSynced_ = {};
   seen_.resize(llvm::alignTo(threads, kLanes));
 }
@@ -18,6 +19,7 @@ void Order::startBlock(unsigned threads) {
 void Order::passBarrier() {
   tick();
   context_.epochStart = context_.now;
+  context_.epochAge = context_.now - context_.blockStart;
   if (std::exchange(hasClocks_, false)) std::ranges::fill(seen_, nullptr);
   fenced_.clear();
   published_.clear();
