@@ -67,7 +67,9 @@ def kernels(folder: Path, repeats: int) -> None:
         one, two = (kernel_seconds([*on_cores(count), program, str(size)], repeats) for count in (1, 2))
         line = f"{name} {size}: one core {one:.3f} s, two {two:.3f} s, {one / two:.2f}x"
         if shutil.which("compute-sanitizer"):
-            theirs = kernel_seconds(["compute-sanitizer", "--tool=racecheck", build("nvcc", name, folder), str(size)], 1)
+            theirs = kernel_seconds(
+                ["compute-sanitizer", "--tool=racecheck", build("nvcc", name, folder), str(size)], 1
+            )
             line += f"; racecheck {theirs:.3f} s, {theirs / two:.1f}x the time of two cores"
         print(line, flush=True)
 

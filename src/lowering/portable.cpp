@@ -147,7 +147,8 @@ void replaceIntrinsic(CallInst& call, Tables& tables) {
   Value* value = nullptr;
   if (whole == "nanosleep") return replace(call, nullptr);
   if (StringRef name = whole; name.consume_front("read.ptx.sreg.")) {
-    if ((value = specialRegister(name, builder))) value = builder.CreateTrunc(value, call.getType());
+    value = specialRegister(name, builder);
+    if (value) value = builder.CreateTrunc(value, call.getType());
   } else if (name.consume_front("isspacep.")) {
     value = isInSpace(name, call.getArgOperand(0), builder);
   } else {

@@ -94,7 +94,8 @@ bool isAtHand(const Value* value, const BasicBlock* setup) {
 bool isCheap(const Value* value, const BasicBlock* setup, int& steps) {
   if (isAtHand(value, setup)) return true;
   const auto* instruction = cast<Instruction>(value);
-  return isArithmetic(*instruction) && --steps >= 0 &&
+  --steps;
+  return isArithmetic(*instruction) && steps >= 0 &&
          all_of(instruction->operands(), [&](const Value* each) { return isCheap(each, setup, steps); });
 }
 
@@ -200,7 +201,7 @@ std::pair<Function*, Frame> makeResumable(Function& kernel, rt::Kernel& describe
   auto* rank = cast<Instruction>(builder.CreateAdd(firstRank, lane));
   auto* frameOffset = cast<Instruction>(builder.CreateMul(builder.bitsOf(lane), builder.getInt64(sizeof(rt::Thread))));
   Value* thread = builder.CreatePtrAdd(entry->getArg(1), frameOffset);
-  
+
   SwitchInst* resume =
       builder.CreateSwitch(builder.load(builder.getInt32Ty(), thread, offsetof(rt::Thread, resume)), start);
 

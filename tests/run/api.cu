@@ -54,9 +54,9 @@ int main(int argc, char** argv) {
   EXPECT(cudaMalloc(&rows, size_t{1} << 50) == cudaErrorMemoryAllocation);
 
   print<<<0, 1>>>();
-  EXPECT(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  EXPECT(cudaGetLastError() == cudaErrorInvalidValue);
   print<<<1, 2048>>>();
-  EXPECT(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  EXPECT(cudaGetLastError() == cudaErrorInvalidValue);
   bounded<<<1, 65>>>();
   EXPECT(cudaGetLastError() == cudaErrorInvalidValue);
   bounded<<<1, 1, 60000>>>();

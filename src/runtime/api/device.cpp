@@ -134,7 +134,12 @@ struct Settings {
   unsigned flags = 0;
   std::map<cudaLimit, size_t> limits{
       {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1 << 20}, {cudaLimitMallocHeapSize, 8 << 20}};
-} settings;
+};
+
+Settings& settings() {
+  static Settings instance;
+  return instance;
+}
 
 cudaError_t noSuchDevice() { return answer(cudaErrorInvalidDevice); }
 
@@ -166,8 +171,8 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) { return give(can, 0); }
 cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return noSuchDevice(); }
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return answer(); }
 cudaError_t cudaCtxResetPersistingL2Cache() { return answer(); }
-cudaError_t cudaGetDeviceFlags(unsigned* flags) { return give(flags, settings.flags); }
-cudaError_t cudaSetDeviceFlags(unsigned flags) { return give(&settings.flags, flags); }
+cudaError_t cudaGetDeviceFlags(unsigned* flags) { return give(flags, settings().flags); }
+cudaError_t cudaSetDeviceFlags(unsigned flags) { return give(&settings().flags, flags); }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
   return index == 0 ? give(properties, device) : noSuchDevice();
@@ -182,13 +187,13 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  const std::scoped_lock lock(settings.mutex);
-  return give(&settings.limits[limit], value);
+  const std::scoped_lock lock(settings().mutex);
+  return give(&settings().limits[limit], value);
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  const std::scoped_lock lock(settings.mutex);
-  return give(value, settings.limits[limit]);
+  const std::scoped_lock lock(settings().mutex);
+  return give(value, settings().limits[limit]);
 }
 
 #pragma GCC visibility push(default)

@@ -77,7 +77,7 @@ cudaError_t launch(const void* stub, dim3 gridSize, dim3 blockSize, void** argum
                   static_cast<uint32_t>(dynamicBytes)};
   if (!isWithin(grid.gridSize, deviceProperties().maxGridSize) ||
       !isWithin(grid.blockSize, deviceProperties().maxThreadsDim) || grid.threads() > kMaxBlockThreads)
-    return answer(cudaErrorInvalidConfiguration);
+    return valid(false);  // CUDA 13 no longer says `cudaErrorInvalidConfiguration`.
   const uint64_t resident = kMultiprocessors * blocksPerMultiprocessor(*kernel, grid.threads(), dynamicBytes);
   if (resident == 0) return valid(false);
   if (cooperative && volume(grid.gridSize) > resident) return answer(cudaErrorCooperativeLaunchTooLarge);
@@ -120,7 +120,10 @@ struct Configuration {
 };
 
 /// A stack, since a launch's arguments may launch kernels too.
-thread_local llvm::SmallVector<Configuration, 4> configurations;
+llvm::SmallVector<Configuration, 4>& configurations() {
+  static thread_local llvm::SmallVector<Configuration, 4> stack;
+  return stack;
+}
 
 }  // namespace
 
@@ -147,13 +150,13 @@ void __cudaRegisterVar(void**, const void* variable, const char*, const char*, i
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t dynamicBytes, cudaStream_t stream) {
-  configurations.push_back({grid, block, dynamicBytes, stream});
+  configurations().push_back({grid, block, dynamicBytes, stream});
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* dynamicBytes, cudaStream_t* stream) {
-  if (configurations.empty()) return cudaErrorMissingConfiguration;
-  const Configuration top = configurations.pop_back_val();
+  if (configurations().empty()) return cudaErrorMissingConfiguration;
+  const Configuration top = configurations().pop_back_val();
   std::tie(*grid, *block, *dynamicBytes, *stream) = std::tie(top.grid, top.block, top.dynamicBytes, top.stream);
   return cudaSuccess;
 }

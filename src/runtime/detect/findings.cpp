@@ -68,6 +68,7 @@ Report Findings::report() const {
     unsigned member = 0;
   };
   std::vector<Described> all;
+  all.reserve(sightings_.size());
   for (const auto& [key, sighting] : sightings_) all.push_back({&sighting, describe(sighting)});
   // The first speaks for its group. A race between warps goes ahead, since `__syncwarp` would not cure it.
   std::ranges::sort(all, {}, [](const Described& each) {

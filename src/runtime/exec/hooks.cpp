@@ -71,8 +71,10 @@ uint64_t warpsafeClock() { return std::chrono::steady_clock::now().time_since_ep
 uint32_t warpsafeFindNthSet(uint32_t mask, uint32_t base, int32_t offset) {
   if (offset == 0) return base < kLanes && mask >> base & 1 ? base : ~0U;
   const int step = offset > 0 ? 1 : -1;
-  for (uint32_t place = base; place < kLanes; place += step)
-    if (mask >> place & 1 && (offset -= step) == 0) return place;
+  for (uint32_t place = base; place < kLanes; place += step) {
+    if (mask >> place & 1) offset -= step;
+    if (offset == 0) return place;
+  }
   return ~0U;
 }
 

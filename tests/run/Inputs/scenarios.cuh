@@ -20,10 +20,10 @@ static void start(int argc, char** argv) {
 #define SCENARIO(name) if (*wanted ? !std::strcmp(wanted, #name) : !std::strncmp(#name, "ok", 2))
 #define RUN(kernel, ...) SCENARIO(kernel) kernel<<<__VA_ARGS__>>>(data)
 
-#define EXPECT(condition)                                              \
-  if (cudaDeviceSynchronize(), !(condition)) {                         \
-    std::printf("FAIL at line %d: %s\n", __LINE__, #condition);        \
-    std::exit(3);                                                      \
+#define EXPECT(condition)                                       \
+  if (cudaDeviceSynchronize(), !(condition)) {                  \
+    std::printf("FAIL at line %d: %s\n", __LINE__, #condition); \
+    std::exit(3);                                               \
   }
 
 static int finish() {
