@@ -16,7 +16,8 @@ constexpr size_t kMaxInlineChecks = 400;
 /// Builds a chain of tests ahead of a `kAccess` call, any of which falls back on that call.
 class FastPath : public Builder {
  public:
-  FastPath(CallInst& call, Frame& frame, bool inRankOrder) : Builder(call.getContext()), call_(call), frame_(frame), inRankOrder_(inRankOrder) {
+  FastPath(CallInst& call, Frame& frame, bool inRankOrder)
+      : Builder(call.getContext()), call_(call), frame_(frame), inRankOrder_(inRankOrder) {
     BasicBlock* head = call.getParent();
     slow_ = head->splitBasicBlock(&call, "slow");
     join_ = slow_->splitBasicBlock(call.getNextNode(), "checked");
@@ -103,7 +104,8 @@ class FastPath : public Builder {
   void noteFirstRead(Value* cell) {
     BasicBlock* first = addBlock();
     BasicBlock* done = addBlock();
-    CreateCondBr(CreateICmpULT(readAt(cell, 0), time(offsetof(rt::Context, epochStart))), first, done, MDBuilder(getContext()).createBranchWeights(1, 4));
+    CreateCondBr(CreateICmpULT(readAt(cell, 0), time(offsetof(rt::Context, epochStart))), first, done,
+                 MDBuilder(getContext()).createBranchWeights(1, 4));
     SetInsertPoint(first);
     store(record(), cell, offsetof(Cell, reads));
     CreateBr(done);
@@ -112,20 +114,20 @@ class FastPath : public Builder {
 
   void noteRead(Value* cell) {
     Value* latest = readAt(cell, 0);
-      Value* differs = change(latest);
-      BasicBlock* moves = addBlock();
-      BasicBlock* done = addBlock();
-      CreateCondBr(CreateIsNull(differs), done, moves);
-      SetInsertPoint(moves);
-      // Branches, since a store whose address waits for a load holds up every later load.
-      const std::array<BasicBlock*, 2> places{addBlock(), addBlock()};
-      CreateCondBr(CreateICmpULT(differs, getInt64(rt::kLanes)), places[0], places[1]);
-      for (const auto [index, place] : enumerate(places)) {
-        SetInsertPoint(place);
-        store(latest, cell, offsetof(Cell, reads) + (index + 1) * sizeof(rt::Record));
-        CreateBr(done);
-      }
-      SetInsertPoint(done);
+    Value* differs = change(latest);
+    BasicBlock* moves = addBlock();
+    BasicBlock* done = addBlock();
+    CreateCondBr(CreateIsNull(differs), done, moves);
+    SetInsertPoint(moves);
+    // Branches, since a store whose address waits for a load holds up every later load.
+    const std::array<BasicBlock*, 2> places{addBlock(), addBlock()};
+    CreateCondBr(CreateICmpULT(differs, getInt64(rt::kLanes)), places[0], places[1]);
+    for (const auto [index, place] : enumerate(places)) {
+      SetInsertPoint(place);
+      store(latest, cell, offsetof(Cell, reads) + (index + 1) * sizeof(rt::Record));
+      CreateBr(done);
+    }
+    SetInsertPoint(done);
     store(record(), cell, offsetof(Cell, reads));
   }
 
