@@ -18,6 +18,8 @@ using llvm::BasicBlock;
 using BlockSet = llvm::SmallPtrSet<const BasicBlock*, 16>;
 
 constexpr llvm::StringLiteral kExitMarker = "warpsafe.exit";
+/// On the marker of a helper's `return`. Its value says whether the `return` does something itself, as in a destructor.
+constexpr llvm::StringLiteral kOfHelper = "warpsafe-of-helper", kActs = "acts", kBare = "bare";
 
 bool calls(const llvm::Value* value, llvm::StringRef name) {
   const auto* call = llvm::dyn_cast_or_null<llvm::CallInst>(value);
@@ -41,23 +43,38 @@ llvm::SmallVector<BasicBlock*> markersOf(llvm::Function& function) {
   return markers;
 }
 
+bool acts(const BasicBlock* block) {
+  return llvm::any_of(*block, [](const llvm::Instruction& each) {
+    return each.mayHaveSideEffects() && !calls(&each, kReturnMarker) && !llvm::isa<llvm::AssumeInst>(each);
+  });
+}
+
 /// The blocks from which the kernel runs to its end with no effect and no loop.
 BlockSet idleBlocks(llvm::Function& kernel) {
   BlockSet idle;
-  for (const BasicBlock* block : llvm::post_order(&kernel)) {
-    const auto acts = [](const llvm::Instruction& each) {
-      return each.mayHaveSideEffects() && !calls(&each, kReturnMarker) && !llvm::isa<llvm::AssumeInst>(each);
-    };
-    if (llvm::none_of(*block, acts) && llvm::all_of(successors(block), [&](auto* next) { return idle.contains(next); }))
+  for (const BasicBlock* block : llvm::post_order(&kernel))
+    if (!acts(block) && llvm::all_of(successors(block), [&](auto* next) { return idle.contains(next); }))
       idle.insert(block);
-  }
   return idle;
+}
+
+llvm::CallInst& markerCall(BasicBlock& marker) {
+  return *llvm::cast<llvm::CallInst>(llvm::cast<llvm::BranchInst>(marker.getTerminator())->getCondition());
+}
+
+bool returns(const BasicBlock* block) { return llvm::isa<llvm::ReturnInst>(block->getTerminator()); }
+
+/// The blocks that only one `return` leads to: its operand, its destructors and, if it is the only way out, the end.
+llvm::SmallVector<BasicBlock*> blocksBehind(BasicBlock& marker, const llvm::DominatorTree& dominators) {
+  llvm::SmallVector<BasicBlock*> own;
+  dominators.getDescendants(marker.getTerminator()->getSuccessor(0), own);
+  return own;
 }
 
 /// The edges by which threads leave the code that belongs to one `return`.
 llvm::SmallVector<llvm::Use*> edgesOut(BasicBlock& marker, const llvm::DominatorTree& dominators) {
-  llvm::SmallVector<BasicBlock*> own;
-  dominators.getDescendants(marker.getTerminator()->getSuccessor(0), own);
+  llvm::SmallVector<BasicBlock*> own = blocksBehind(marker, dominators);
+  llvm::erase_if(own, returns);
   llvm::SmallVector<llvm::Use*> edges;
   for (BasicBlock* block : own)
     for (llvm::Use& operand : block->getTerminator()->operands())
@@ -103,15 +120,32 @@ void dropReturnMarkers(llvm::Function& function) {
   for (BasicBlock* marker : markersOf(function)) keepSuccessor(*marker, 0);
 }
 
+void markHelperReturns(llvm::Function& helper) {
+  const llvm::SmallVector<BasicBlock*> markers = markersOf(helper);
+  if (markers.empty()) return;
+  const llvm::DominatorTree dominators(helper);
+  for (BasicBlock* marker : markers) {
+    llvm::CallInst& call = markerCall(*marker);
+    if (call.hasFnAttr(kOfHelper)) continue;
+    const bool isBare = llvm::none_of(blocksBehind(*marker, dominators), acts);
+    call.addFnAttr(llvm::Attribute::get(helper.getContext(), kOfHelper, isBare ? kBare : kActs));
+  }
+}
+
 void dropInnerReturnMarkers(llvm::Function& kernel) {
   llvm::SmallVector<BasicBlock*> markers = markersOf(kernel);
   if (markers.empty()) return;
   const llvm::DominatorTree dominators(kernel);
   const BlockSet idle = idleBlocks(kernel);
-  llvm::erase_if(markers, [&](BasicBlock* marker) {
+  const auto leavesKernel = [&](BasicBlock* marker) {
+    const llvm::StringRef kind = markerCall(*marker).getFnAttr(kOfHelper).getValueAsString();
+    if (kind.empty() || idle.contains(marker->getTerminator()->getSuccessor(0))) return true;
+    // Behind a helper's only way out, nothing shows where its destructors end and its caller goes on.
+    if (kind == kBare || llvm::any_of(blocksBehind(*marker, dominators), returns)) return false;
     return llvm::all_of(edgesOut(*marker, dominators),
                         [&](llvm::Use* edge) { return idle.contains(llvm::cast<BasicBlock>(edge->get())); });
-  });
+  };
+  llvm::erase_if(markers, leavesKernel);
   for (BasicBlock* marker : markers) keepSuccessor(*marker, 0);
 }
 

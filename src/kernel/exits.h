@@ -10,6 +10,9 @@ bool isReturnMarker(const llvm::BasicBlock& block);
 /// Makes every marked `return` a plain branch.
 void dropReturnMarkers(llvm::Function& function);
 
+/// To be called on a helper before it is inlined, while its own code can still be told from its caller's.
+void markHelperReturns(llvm::Function& helper);
+
 /// In a flat kernel, makes a plain branch of each marked `return` after which the kernel still does something.
 void dropInnerReturnMarkers(llvm::Function& kernel);
 

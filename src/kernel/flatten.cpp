@@ -28,6 +28,7 @@ void Flattener::flatten(llvm::Function& function) {
     dropReturnMarkers(function);
   if (sources_.isUserCode(function)) nameStoredValues(function);
   simplify(function);
+  if (!isKernel(function)) markHelperReturns(function);
   clampShiftsThatMayFold(function);
   // Were it inlined in turn, each function above it in a tree of calls would grow to the budget too.
   sizes_[&function] = isWhole ? function.getInstructionCount() : kInstructionBudget + 1;

@@ -82,3 +82,31 @@ __global__ void exits_in_ptx(int n) {
   if (threadIdx.x >= n) asm volatile("exit;");
   __syncthreads();
 }
+
+__global__ void returns_from_an_endless_loop(int* out) {
+  for (int i = threadIdx.x;; i += 128) {
+    if (i >= 200) return;
+    __syncthreads();
+    out[i] = 1;
+  }
+}
+
+__device__ void endless_step(int* out) {
+  for (int i = threadIdx.x;; i += 128) {
+    if (i >= 200) return;
+    __syncthreads();
+    out[i] = 1;
+  }
+}
+__global__ void endless_helper_ends_the_kernel(int* out) { endless_step(out); }
+
+__device__ void endless_middle_step(bool again) {
+  for (int i = threadIdx.x; again; i += 128) {
+    if (i >= 200) return;
+    __syncthreads();  // expect: warning divergent-barrier
+  }
+}
+__global__ void kernel_goes_on_after_an_endless_loop(int* out) {
+  endless_middle_step(true);
+  out[threadIdx.x] = 1;
+}
