@@ -16,6 +16,7 @@ enum class Rule {
   WarpRace,
   UninitShared,
   BadAccess,
+  BadLaunch,
   EarlyExit,
   SameValueWrite,
   IdleBarrier,

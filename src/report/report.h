@@ -21,8 +21,9 @@ struct Site {
 
 /// Ordered so that merging takes the maximum. An unseen site stands in code that no kernel of the file reaches: it
 /// counts as undecided, unless another file gives it a verdict. A discarded one stands in a function that a kernel does
-/// reach, but in no instance of it, as under `if constexpr (false)`: it is not counted.
-enum class State { Unseen, Discarded, Proved, Undecided, Refuted };
+/// reach, but in no instance of it, as under `if constexpr (false)`: it is not counted. One that is never run stands in
+/// a kernel that cannot start or that always traps: it counts as undecided, unless another instance gives it a verdict.
+enum class State { Unseen, Discarded, NeverRun, Proved, Undecided, Refuted };
 
 struct Verdict {
   State state = State::Unseen;

@@ -36,6 +36,9 @@ inline constexpr RuleInfo kRules[] = {
      "the slots that were written."},
     {"bad-access", Level::Error, "An access lies outside every live shared or global allocation.",
      "Guard the index against the buffer's size, and check the launch's size of dynamic shared memory."},
+    {"bad-launch", Level::Error, "A launch can never start, whatever the sizes that the source leaves open.",
+     "Keep the block within 1024 threads and the kernel's `__launch_bounds__`, every size of the grid and the block "
+     "above zero, and shared memory within what a GPU has."},
     {"early-exit", Level::Note, "A thread returns ahead of a barrier or warp call that other threads reach.",
      "This is allowed, since nobody waits for a thread that has returned. It is a fault only through work that the "
      "thread leaves undone."},

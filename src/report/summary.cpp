@@ -5,7 +5,9 @@
 
 namespace warpsafe {
 
-bool isUndecided(const Verdict& verdict) { return verdict.state == State::Undecided || verdict.state == State::Unseen; }
+bool isUndecided(const Verdict& verdict) {
+  return verdict.state == State::Undecided || verdict.state == State::Unseen || verdict.state == State::NeverRun;
+}
 
 Tally tally(const Report& report, SiteKind kind) {
   Tally counts;
