@@ -6,6 +6,8 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/bad_assembly.h"
+
 namespace warpsafe {
 
 using namespace clang;
@@ -105,6 +107,7 @@ void CodeEmitter::HandleTranslationUnit(ASTContext& ast) {
   generator_->HandleTranslationUnit(ast);
   phase_ = Phase::Done;
   marker_.reset();
+  if (const llvm::Module* module = generator_->GetModule()) refuseBadAssembly(*module, ast);
   if (compiler_.getDiagnostics().hasErrorOccurred()) return;
   done_(
       {.ast = ast, .generator = *generator_, .userSources = userSources_, .declarations = declarations_.getArrayRef()});

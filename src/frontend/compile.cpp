@@ -44,10 +44,9 @@ llvm::Error compile(const Unit& unit, llvm::LLVMContext& context, CompiledCallba
       compiled.inputs = &inputs;
       done(compiled);
     };
-    return parseLikeNvcc(std::make_shared<clang::CompilerInvocation>(*start.invocation), files, unit,
-                         clang::TU_Complete, [&](auto& compiler) {
-                           return std::make_unique<CodeEmitter>(compiler, context, start.userDeclarations, withInputs);
-                         });
+    return parseLikeNvcc(*start.invocation, files, unit, clang::TU_Complete, [&](auto& compiler) {
+      return std::make_unique<CodeEmitter>(compiler, context, start.userDeclarations, withInputs);
+    });
   };
   const ParseStart plain{*invocation, limitFiles(createFileSystem(unit))};
   const std::optional<ParseStart> prelude = unit.cacheHeaders ? precompilePrelude(unit, plain) : std::nullopt;

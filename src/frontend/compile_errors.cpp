@@ -2,6 +2,7 @@
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -15,6 +16,8 @@ namespace {
 
 using llvm::StringRef;
 using llvm::sys::path::parent_path;
+
+constexpr unsigned kShownErrors = 5;
 
 /// Looks for `header` in the folders above `file`, and one level under each.
 std::optional<std::string> folderHolding(StringRef header, StringRef file) {
@@ -66,8 +69,14 @@ std::string likelyFlag(unsigned id, StringRef message, const Unit& unit) {
 
 void CompileErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) {
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-  printer_.HandleDiagnostic(level, diagnostic);
-  if (level < clang::DiagnosticsEngine::Error || getNumErrors() > 1) return;
+  if (getNumErrors() <= kShownErrors) printer_.HandleDiagnostic(level, diagnostic);
+  if (level < clang::DiagnosticsEngine::Error) return;
+  observe_(diagnostic);
+  if (getNumErrors() > 1) return;
+  if (diagnostic.hasSourceManager())
+    if (const clang::PresumedLoc at = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
+        at.isValid())
+      firstLine_ = {at.getFilename(), at.getLine()};
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
   hint_ = likelyFlag(diagnostic.getID(), message, unit_);

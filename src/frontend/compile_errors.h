@@ -2,6 +2,7 @@
 
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 
+#include <functional>
 #include <string>
 
 #include "frontend/unit.h"
@@ -11,7 +12,12 @@ namespace warpsafe {
 /// Keeps the compiler's messages, and guesses from the first error which flag is missing.
 class CompileErrors : public clang::DiagnosticConsumer {
  public:
-  CompileErrors(const Unit& unit, clang::DiagnosticOptions& options) : unit_(unit), printer_(stream_, options) {}
+  using Observer = std::function<void(const clang::Diagnostic&)>;
+  using Line = std::pair<std::string, unsigned>;
+
+  /// `observe` is shown each error.
+  CompileErrors(const Unit& unit, clang::DiagnosticOptions& options, Observer observe)
+      : unit_(unit), observe_(std::move(observe)), printer_(stream_, options) {}
 
   void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* preprocessor) override {
     printer_.BeginSourceFile(language, preprocessor);
@@ -20,9 +26,13 @@ class CompileErrors : public clang::DiagnosticConsumer {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
 
   std::string text() const;
+  /// Where the first error is.
+  const Line& firstLine() const { return firstLine_; }
 
  private:
   const Unit& unit_;
+  Observer observe_;
+  Line firstLine_;
   std::string messages_;
   std::string hint_;
   llvm::raw_string_ostream stream_{messages_};

@@ -3,8 +3,11 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
+#include "frontend/architecture.h"
+#include "frontend/flag_names.h"
 #include "report/paths.h"
 
 namespace warpsafe {
@@ -13,25 +16,12 @@ namespace {
 using llvm::Error;
 using llvm::StringRef;
 
-enum class Takes {
-  Nothing,
-  Value,
-  List,  ///< Values with commas between them.
-};
-
 /// Where a flag's value goes.
 struct Target {
   CompileFlags& flags;
   StringRef directory;
   /// One of the host compiler's options that still waits for its value, which may come in the next item of the list.
   std::string pending;
-};
-
-struct Flag {
-  StringRef longName;
-  StringRef shortName;
-  Takes takes;
-  Error (*apply)(StringRef value, Target& to) = nullptr;
 };
 
 template <std::vector<std::string> CompileFlags::* Paths>
@@ -95,6 +85,7 @@ Error addArchitecture(StringRef value, Target& to) {
   }
   for (const std::string& name : names)
     if (!llvm::is_contained(to.flags.architectures, name)) to.flags.architectures.push_back(name);
+  defineArchitectureList(to.flags);
   return Error::success();
 }
 
@@ -111,6 +102,7 @@ Error addHostOptions(StringRef value, Target& to) {
   llvm::SmallVector<StringRef> parts;
   llvm::SplitString(value.trim('"'), parts);
   for (StringRef part : parts) {
+    if (part.split('=').first == "-fopenmp") to.flags.macros.emplace_back("-D_OPENMP=201511");
     if (to.pending.empty()) {
       const auto* name = llvm::find_if(kNames, [&](StringRef each) { return part.consume_front(each); });
       if (name == std::end(kNames)) continue;
@@ -132,129 +124,51 @@ Error setDefaultStream(StringRef value, Target& to) {
   return value == "per-thread" ? addMacro<'D'>("CUDA_API_PER_THREAD_DEFAULT_STREAM=1", to) : Error::success();
 }
 
+Error setHostCompiler(StringRef value, Target& to) {
+  return llvm::sys::path::filename(value).contains("clang") ? addMacro<'D'>(kClangHostMacro, to) : Error::success();
+}
+
+Error setContraction(StringRef value, Target& to) {
+  const bool isOff = value == "false" || value == "0";
+  if (!isOff && value != "true" && value != "1") return llvm::createStringError("expected true or false");
+  return isOff ? addMacro<'D'>("WARPSAFE_NO_FMAD", to) : addMacro<'U'>("WARPSAFE_NO_FMAD", to);
+}
+
 constexpr char kExtendedLambda[] = "__CUDACC_EXTENDED_LAMBDA__";
 constexpr char kRelaxedConstexpr[] = "__CUDACC_RELAXED_CONSTEXPR__";
 constexpr char kDebug[] = "__CUDACC_DEBUG__";
+constexpr char kWholeProgram[] = "__CUDACC_EWP__";
+constexpr char kOptimizedDebug[] = "WARPSAFE_DOPT";
 
-using enum Takes;
-constexpr Flag kFlags[] = {
-    {"include-path", "I", List, addIncludeDir},
-    {"system-include", "isystem", List, addPath<&CompileFlags::systemDirs>},
-    {"pre-include", "include", List, addForcedInclude},
-    {"define-macro", "D", List, addMacro<'D'>},
-    {"undefine-macro", "U", List, addMacro<'U'>},
-    {"std", "std", Value, setStandard},
-    {"gpu-architecture", "arch", Value, addArchitecture},
-    {"generate-code", "gencode", Value, addGencode},
-    {"relocatable-device-code", "rdc", Value, setRelocatable},
-    {"device-c", "dc", Nothing, turnOn<&CompileFlags::relocatable>},
-    {"use_fast_math", "use_fast_math", Nothing, turnOn<&CompileFlags::fastMath>},
-    {"extended-lambda", "extended-lambda", Nothing, define<kExtendedLambda>},
-    {"expt-extended-lambda", "expt-extended-lambda", Nothing, define<kExtendedLambda>},
-    {"expt-relaxed-constexpr", "expt-relaxed-constexpr", Nothing, define<kRelaxedConstexpr>},
-    {"device-debug", "G", Nothing, define<kDebug>},
-    {"default-stream", "default-stream", Value, setDefaultStream},
-    {"compiler-options", "Xcompiler", List, addHostOptions},
-
-    {"allow-unsupported-compiler", "allow-unsupported-compiler", Nothing},
-    {"compile", "c", Nothing},
-    {"debug", "g", Nothing},
-    {"disable-warnings", "w", Nothing},
-    {"display-error-number", "err-no", Nothing},
-    {"dlink-time-opt", "dlto", Nothing},
-    {"extensible-whole-program", "ewp", Nothing},
-    {"extra-device-vectorization", "extra-device-vectorization", Nothing},
-    {"forward-unknown-opts", "forward-unknown-opts", Nothing},
-    {"forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler", Nothing},
-    {"forward-unknown-to-host-linker", "forward-unknown-to-host-linker", Nothing},
-    {"gen-opt-lto", "gen-opt-lto", Nothing},
-    {"generate-line-info", "lineinfo", Nothing},
-    {"jobserver", "jobserver", Nothing},
-    {"keep", "keep", Nothing},
-    {"keep-device-functions", "keep-device-functions", Nothing},
-    {"lto", "lto", Nothing},
-    {"m64", "m64", Nothing},
-    {"no-compress", "no-compress", Nothing},
-    {"no-display-error-number", "no-err-no", Nothing},
-    {"no-exceptions", "noeh", Nothing},
-    {"objdir-as-tempdir", "objtemp", Nothing},
-    {"resource-usage", "res-usage", Nothing},
-    {"restrict", "restrict", Nothing},
-    {"save-temps", "save-temps", Nothing},
-    {"source-in-ptx", "src-in-ptx", Nothing},
-    {"Wdefault-stream-launch", "Wdefault-stream-launch", Nothing},
-    {"Wext-lambda-captures-this", "Wext-lambda-captures-this", Nothing},
-    {"Wmissing-launch-bounds", "Wmissing-launch-bounds", Nothing},
-    {"Wno-deprecated-declarations", "Wno-deprecated-declarations", Nothing},
-    {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", Nothing},
-    {"Wreorder", "Wreorder", Nothing},
-    {"archive-options", "Xarchive", Value},
-    {"archiver-binary", "arbin", Value},
-    {"brief-diagnostics", "brief-diag", Value},
-    {"compiler-bindir", "ccbin", Value},
-    {"compress-mode", "compress-mode", Value},
-    {"cudadevrt", "cudadevrt", Value},
-    {"cudafe-options", "Xcudafe", Value},
-    {"cudart", "cudart", Value},
-    {"device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", Value},
-    {"device-stack-protector", "device-stack-protector", Value},
-    {"diag-error", "diag-error", Value},
-    {"diag-suppress", "diag-suppress", Value},
-    {"diag-warn", "diag-warn", Value},
-    {"dopt", "dopt", Value},
-    {"fatbin-options", "Xfatbin", Value},
-    {"fdevice-time-trace", "fdevice-time-trace", Value},
-    {"fmad", "fmad", Value},
-    {"frandom-seed", "frandom-seed", Value},
-    {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", Value},
-    {"ftemplate-depth", "ftemplate-depth", Value},
-    {"ftz", "ftz", Value},
-    {"gpu-code", "code", Value},
-    {"jump-table-density", "jtd", Value},
-    {"keep-dir", "keep-dir", Value},
-    {"libdevice-directory", "ldir", Value},
-    {"library", "l", Value},
-    {"library-path", "L", Value},
-    {"linker-options", "Xlinker", Value},
-    {"machine", "m", Value},
-    {"maxrregcount", "maxrregcount", Value},
-    {"nvlink-options", "Xnvlink", Value},
-    {"Ofast-compile", "Ofc", Value},
-    {"optimization-info", "opt-info", Value},
-    {"optimize", "O", Value},
-    {"prec-div", "prec-div", Value},
-    {"prec-sqrt", "prec-sqrt", Value},
-    {"ptxas-options", "Xptxas", Value},
-    {"split-compile", "split-compile", Value},
-    {"split-compile-extended", "split-compile-extended", Value},
-    {"static-global-template-stub", "static-global-template-stub", Value},
-    {"target-directory", "target-dir", Value},
-    {"threads", "t", Value},
-    {"time", "time", Value},
-    {"Werror", "Werror", Value},
-    {"x", "x", Value},
+/// What a flag says about the source. One that is not listed says nothing.
+struct Meaning {
+  StringRef shortName;
+  Error (*apply)(StringRef value, Target& to);
 };
 
-struct Match {
-  const Flag* flag = nullptr;
-  std::optional<StringRef> value;
+constexpr Meaning kMeanings[] = {
+    {"I", addIncludeDir},
+    {"isystem", addPath<&CompileFlags::systemDirs>},
+    {"include", addForcedInclude},
+    {"D", addMacro<'D'>},
+    {"U", addMacro<'U'>},
+    {"std", setStandard},
+    {"arch", addArchitecture},
+    {"gencode", addGencode},
+    {"rdc", setRelocatable},
+    {"dc", turnOn<&CompileFlags::relocatable>},
+    {"use_fast_math", turnOn<&CompileFlags::fastMath>},
+    {"fmad", setContraction},
+    {"extended-lambda", define<kExtendedLambda>},
+    {"expt-extended-lambda", define<kExtendedLambda>},
+    {"expt-relaxed-constexpr", define<kRelaxedConstexpr>},
+    {"G", define<kDebug>},
+    {"dopt", define<kOptimizedDebug>},
+    {"ewp", define<kWholeProgram>},
+    {"default-stream", setDefaultStream},
+    {"ccbin", setHostCompiler},
+    {"Xcompiler", addHostOptions},
 };
-
-Match matchFlag(StringRef word) {
-  const bool isLong = word.consume_front("--");
-  if (!isLong && !word.consume_front("-")) return {};
-  const auto [name, value] = word.split('=');
-  for (const Flag& flag : kFlags)
-    if (name == (isLong ? flag.longName : flag.shortName))
-      return {&flag, name == word ? std::nullopt : std::optional(value)};
-  if (isLong) return {};
-  // A value may also follow a one-letter name directly. CMake writes -isystem that way too.
-  for (const Flag& flag : kFlags)
-    if (flag.takes != Nothing && (flag.shortName.size() == 1 || flag.shortName == "isystem") &&
-        word.consume_front(flag.shortName))
-      return {&flag, word};
-  return {};
-}
 
 }  // namespace
 
@@ -286,26 +200,29 @@ void CompileFlags::extend(const CompileFlags& later) {
        {&CompileFlags::macros, &CompileFlags::includeDirs, &CompileFlags::systemDirs, &CompileFlags::forcedIncludes})
     llvm::append_range(this->*list, later.*list);
   if (!later.architectures.empty()) architectures = later.architectures;
+  defineArchitectureList(*this);
   if (!later.standard.empty()) standard = later.standard;
   relocatable |= later.relocatable;
   fastMath |= later.fastMath;
 }
 
 llvm::Expected<unsigned> takeCompileFlag(llvm::ArrayRef<std::string> words, CompileFlags& flags, StringRef directory) {
-  const auto [flag, attached] = matchFlag(words.front());
-  if (!flag) return 0;
-  const unsigned taken = flag->takes == Nothing || attached ? 1 : 2;
+  const FlagMatch match = matchNvccFlag(words.front());
+  if (!match.flag || match.flag->asksForOutput) return 0;
+  const unsigned taken = match.words();
   if (words.size() < taken) return llvm::createStringError(words.front() + " needs a value");
-  if (!flag->apply) return taken;
-  const StringRef value = taken == 2 ? StringRef(words[1]) : attached.value_or("");
+  const auto* meaning = std::ranges::find(kMeanings, match.flag->shortName, &Meaning::shortName);
+  if (meaning == std::end(kMeanings)) return taken;
+  const StringRef value = taken == 2 ? StringRef(words[1]) : match.value.value_or("");
+  const bool isList = match.flag->takes == NvccFlag::Takes::List;
   Target target{flags, directory};
-  for (const std::string& item : flag->takes == List ? splitList(value) : std::vector{value.str()})
-    if (Error error = flag->apply(item, target))
+  for (const std::string& item : isList ? splitList(value) : std::vector{value.str()})
+    if (Error error = meaning->apply(item, target))
       return llvm::createStringError(llvm::join(words.take_front(taken), " ") + ": " + toString(std::move(error)));
   // As in `-Xcompiler -isystem -Xcompiler DIR`.
   if (const llvm::ArrayRef<std::string> rest = words.drop_front(taken); !target.pending.empty() && !rest.empty()) {
-    const auto [next, given] = matchFlag(rest.front());
-    if (next != flag || (!given && rest.size() < 2)) return taken;
+    const auto [next, given] = matchNvccFlag(rest.front());
+    if (next != match.flag || (!given && rest.size() < 2)) return taken;
     for (const std::string& item : splitList(given ? *given : rest[1]))
       if (Error error = addHostOptions(item, target)) return error;
     return taken + (given ? 1 : 2);

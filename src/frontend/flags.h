@@ -8,9 +8,13 @@
 
 namespace warpsafe {
 
+/// Defined where `-ccbin` names Clang.
+inline constexpr llvm::StringLiteral kClangHostMacro = "WARPSAFE_CLANG_HOST";
+
 /// What nvcc's command line says about the meaning of a source file. Paths are absolute.
 struct CompileFlags {
-  std::vector<std::string> macros;  ///< `-DNAME=VALUE` and `-UNAME`, in order.
+  /// `-DNAME=VALUE` and `-UNAME`, in order. Flags that matter only to the preprocessor or the prelude are here too.
+  std::vector<std::string> macros;
   std::vector<std::string> includeDirs;
   std::vector<std::string> systemDirs;
   std::vector<std::string> forcedIncludes;
@@ -30,7 +34,8 @@ struct CompileFlags {
 };
 
 /// Reads the nvcc flag at the front of `words`, with its value, and returns how many words that took: 0 if it is not
-/// one. Flags that only steer nvcc's code generation are taken and dropped. Relative paths start at `directory`.
+/// one, or asks for an output. Flags that say nothing about the source are taken and dropped. Relative paths start at
+/// `directory`.
 llvm::Expected<unsigned> takeCompileFlag(llvm::ArrayRef<std::string> words, CompileFlags& flags,
                                          llvm::StringRef directory = ".");
 

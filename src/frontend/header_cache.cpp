@@ -29,7 +29,7 @@ namespace {
 using namespace clang;
 
 /// Raise it when a change to the front end changes what an entry holds.
-constexpr llvm::StringLiteral kFormat = "3";
+constexpr llvm::StringLiteral kFormat = "4";
 
 class HeaderWriter : public PCHGenerator {
  public:
@@ -102,7 +102,7 @@ std::optional<ParseStart> precompile(const Unit& unit, const ParseStart& start, 
     const auto buffer = std::make_shared<PCHBuffer>();
     const FileSystemPtr files = recording(next.files, unit, start.inputs, manifest.inputs);
     const auto writer = [&](CompilerInstance& it) { return std::make_unique<HeaderWriter>(it, buffer, manifest); };
-    if (llvm::errorToBool(parseLikeNvcc(build, files, unit, TU_Prefix, writer)) || !buffer->IsComplete)
+    if (llvm::errorToBool(parseLikeNvcc(*build, files, unit, TU_Prefix, writer)) || !buffer->IsComplete)
       return std::nullopt;
     entry = storeCacheEntry(Shelf::Headers, key, llvm::toStringRef(buffer->Data), archive::bytesOf(manifest));
   }

@@ -5,6 +5,7 @@
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "frontend/architecture.h"
 #include "frontend/late_macros.h"
 #include "report/paths.h"
 
@@ -27,12 +28,13 @@ constexpr const char* kTolerated[] = {
     "dynamic-exception-spec",
 };
 
-/// nvcc finds GCC's own headers, such as omp.h. The driver reaches the C++ library by way of GCC's folder.
-void addGccHeaders(clang::HeaderSearchOptions& search) {
+/// The driver reaches the C++ library by way of GCC's folder.
+std::string gccHeadersOf(const clang::HeaderSearchOptions& search) {
   for (const auto& entry : search.UserEntries) {
     const auto [gcc, rest] = llvm::StringRef(entry.Path).split("/../");
-    if (rest.contains("/c++/")) return search.AddPath(gcc.str() + "/include", clang::frontend::After, false, true);
+    if (rest.contains("/c++/")) return gcc.str() + "/include";
   }
+  return "";
 }
 
 /// Builds name the toolkit's own folders too, by any of their links. Those must keep one name and one place.
@@ -55,7 +57,6 @@ std::vector<std::string> driverArguments(const Unit& unit) {
       "-nocudalib",
       "--cuda-path=" + kBuiltinDir.str(),
       unit.side == Side::Device ? "--cuda-device-only" : "--cuda-host-only",
-      "--cuda-gpu-arch=" + unit.architecture,
       "--cuda-feature=+ptx90",
       "-Xclang",
       "-target-sdk-version=12.9",
@@ -64,7 +65,7 @@ std::vector<std::string> driverArguments(const Unit& unit) {
       "-S",
       "-emit-llvm",
       "-w",
-      "-ferror-limit=5",
+      "-ferror-limit=100",  // Many may be slips, which are best found in one parse.
       "-ftemplate-depth=2048",
       "-fbracket-depth=2048",
       "-fno-discard-value-names",
@@ -78,6 +79,7 @@ std::vector<std::string> driverArguments(const Unit& unit) {
   const auto addEach = [&](const char* name, llvm::ArrayRef<std::string> values) {
     for (const std::string& value : values) arguments.insert(arguments.end(), {name, value});
   };
+  llvm::append_range(arguments, architectureArguments(unit.architecture, unit.side == Side::Device));
   for (const char* warning : kTolerated) arguments.push_back(std::string("-Wno-") + warning);
   if (flags.relocatable) arguments.insert(arguments.end(), {"-fgpu-rdc", "-D__CUDACC_RDC__"});
   if (flags.fastMath) arguments.emplace_back("-fgpu-approx-transcendentals");
@@ -112,8 +114,16 @@ llvm::Expected<std::shared_ptr<clang::CompilerInvocation>> createInvocation(cons
   if (!invocation) return llvm::createStringError("Clang's driver made no job of it");
   invocation->getCodeGenOpts().setInlining(clang::CodeGenOptions::NormalInlining);  // No `noinline` on everything.
   invocation->getCodeGenOpts().ClearASTBeforeBackend = false;
-  addGccHeaders(invocation->getHeaderSearchOpts());
+  clang::HeaderSearchOptions& search = invocation->getHeaderSearchOpts();
+  if (const std::string gcc = gccHeadersOf(search); !gcc.empty())
+    search.AddPath(gcc, clang::frontend::After, false, true);
   return invocation;
+}
+
+llvm::Expected<std::string> gccHeaders(const Unit& unit) {
+  auto invocation = createInvocation(unit);
+  if (!invocation) return invocation.takeError();
+  return gccHeadersOf((*invocation)->getHeaderSearchOpts());
 }
 
 }  // namespace warpsafe

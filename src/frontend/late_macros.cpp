@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
+#include "frontend/architecture.h"
 #include "frontend/file_system.h"
 
 namespace warpsafe {
@@ -12,8 +13,9 @@ SortedMacros sortMacros(const CompileFlags& flags) {
   for (const llvm::StringRef flag : flags.macros) {
     const auto [head, value] = flag.drop_front(2).split('=');
     const llvm::StringRef name = head.split('(').first;
-    if (name.empty() || !llvm::all_of(name, llvm::isAlnum) || name == "NDEBUG" || value.contains('\n') ||
-        value.ends_with('\\'))
+    // The prelude does not read the list, and so stays the same for all lists.
+    const bool isLate = name == kArchitectureList || (llvm::all_of(name, llvm::isAlnum) && name != "NDEBUG");
+    if (name.empty() || !isLate || value.contains('\n') || value.ends_with('\\'))
       macros.early.push_back(flag.str());
     else if (flag.starts_with("-U"))
       macros.headerText += ("#undef " + name + "\n").str();

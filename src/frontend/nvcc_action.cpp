@@ -8,8 +8,11 @@
 #include <clang/Sema/SemaConsumer.h>
 
 #include "frontend/compile_errors.h"
+#include "frontend/compiler_identity.h"
 #include "frontend/shared_attribute.h"
+#include "frontend/slips.h"
 #include "frontend/source_limits.h"
+#include "frontend/unused_templates.h"
 
 namespace warpsafe {
 namespace {
@@ -20,47 +23,6 @@ using namespace clang;
 constexpr diag::kind kHarmless[] = {
     diag::err_found_in_dependent_base,  // A call without `this->`.
     diag::err_cuda_nonstatic_constdev,  // `__device__ __shared__` in a function.
-};
-
-/// The user's code must find `__NVCC__` defined, or it would not be the code that nvcc sees. NVIDIA's libraries must
-/// not, or they would call nvcc's built-ins. So the macro comes and goes with the file being read.
-class NvccMacro : public PPCallbacks {
- public:
-  NvccMacro(Preprocessor& preprocessor, std::string toolkit)
-      : preprocessor_(preprocessor), toolkit_(std::move(toolkit)) {}
-
-  void LexedFileChanged(FileID id, LexedFileChangeReason /*reason*/, SrcMgr::CharacteristicKind /*kind*/,
-                        FileID /*previous*/, SourceLocation /*from*/) override {
-    const SourceManager& sources = preprocessor_.getSourceManager();
-    const auto file = sources.getFileEntryRefForID(id);
-    if (!file) return;
-    const bool wanted = id == sources.getMainFileID() || !isNvidias(file->getName());
-    IdentifierInfo* name = preprocessor_.getIdentifierInfo("__NVCC__");
-    if (wanted == preprocessor_.isMacroDefined(name)) return;
-    const SourceLocation at = sources.getLocForStartOfFile(id);
-    if (!wanted)
-      return preprocessor_.appendMacroDirective(name,
-                                                new (preprocessor_.getPreprocessorAllocator()) UndefMacroDirective(at));
-    MacroInfo* macro = preprocessor_.AllocateMacroInfo(at);
-    Token one;
-    one.startToken();
-    one.setKind(tok::numeric_constant);
-    preprocessor_.CreateString("1", one);
-    macro->setTokens(one, preprocessor_.getPreprocessorAllocator());
-    macro->setDefinitionEndLoc(at);
-    preprocessor_.appendDefMacroDirective(name, macro);
-  }
-
- private:
-  /// A project may bring its own copy of CCCL.
-  bool isNvidias(StringRef path) const {
-    const auto isIn = [&](StringRef folder) { return path.contains(folder); };
-    return path.starts_with(toolkit_) ||
-           llvm::any_of(std::array{"/cuda/std/", "/cuda/__", "/nv/target", "/nv/detail/", "/cub/", "/thrust/"}, isIn);
-  }
-
-  Preprocessor& preprocessor_;
-  std::string toolkit_;
 };
 
 /// nvcc passes over an unrolling hint that makes no sense where it stands, and Clang does not. No hint changes a
@@ -74,44 +36,115 @@ class NoUnrollHints : public SemaConsumer {
   }
 };
 
+/// What each parse of a file learns for the next.
+struct Lessons {
+  HostCompiler host;
+  TokenEdits edits;
+  SkippedBodies skipped;
+};
+
+/// One try at a file.
 class NvccAction : public ASTFrontendAction {
  public:
-  NvccAction(const Unit& unit, TranslationUnitKind kind, ConsumerFactory makeConsumer)
-      : unit_(unit), kind_(kind), makeConsumer_(std::move(makeConsumer)) {}
+  NvccAction(const Unit& unit, TranslationUnitKind kind, const ConsumerFactory& makeConsumer, Lessons& lessons)
+      : unit_(unit), kind_(kind), makeConsumer_(makeConsumer), lessons_(lessons), unused_(lessons.skipped) {}
+
+  void noteError(const Diagnostic& error) {
+    if (!isParsing_ || !getCompilerInstance().hasSema()) return;
+    const Sema& sema = getCompilerInstance().getSema();
+    slips_.noteError(error, sema);
+    unused_.noteError(sema);
+  }
+
+  bool hasLearnt() const { return hasLearnt_; }
+  bool dependsOnHost() const { return dependsOnHost_; }
 
  private:
   TranslationUnitKind getTranslationUnitKind() override { return kind_; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<NvccMacro>(preprocessor, unit_.toolkit.includeDir()));
+    preprocessor.addPPCallbacks(passForNvcc(preprocessor, unit_.toolkit, lessons_.host, dependsOnHost_));
+    preprocessor.setTokenWatcher([this, &compiler](const Token& token) {
+      limitTokens(compiler, token);
+      slips_.noteToken(token);
+      lessons_.edits.apply(compiler.getPreprocessor(), token);
+    });
+    compiler.getFrontendOpts().SkipFunctionBodies = !lessons_.skipped.empty();
+    isParsing_ = true;
     std::vector<std::unique_ptr<ASTConsumer>> consumers;
     consumers.push_back(limitParse(compiler));
     consumers.push_back(std::make_unique<NoUnrollHints>());
+    consumers.push_back(unused_.consumer());
     consumers.push_back(makeConsumer_(compiler));
     return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
 
+  void EndSourceFileAction() override {
+    isParsing_ = false;
+    CompilerInstance& compiler = getCompilerInstance();
+    if (!compiler.getDiagnostics().hasErrorOccurred()) return;
+    compiler.getFrontendOpts().DisableFree = false;  // Another parse may follow.
+    // An error in a header that is checked alone more likely shows that something must come before it.
+    const bool maySkip = unit_.path.ends_with(".cu") || unit_.path.ends_with(".cpp");
+    hasLearnt_ = slips_.mend(compiler.getPreprocessor(), lessons_.edits) || (maySkip && unused_.skipFaulty());
+  }
+
   const Unit& unit_;
   TranslationUnitKind kind_;
-  ConsumerFactory makeConsumer_;
+  const ConsumerFactory& makeConsumer_;
+  Lessons& lessons_;
+  Slips slips_;
+  UnusedTemplates unused_;
+  bool isParsing_ = false;
+  bool hasLearnt_ = false;
+  bool dependsOnHost_ = false;
 };
+
+struct Failure {
+  std::string text;
+  CompileErrors::Line line;
+  bool dependsOnHost = false;
+};
+
+/// Parses again for as long as the errors teach something. There are only so many places to learn about.
+std::optional<Failure> parseAndMend(const CompilerInvocation& invocation, const FileSystemPtr& files, const Unit& unit,
+                                    TranslationUnitKind kind, const ConsumerFactory& makeConsumer, HostCompiler host) {
+  Failure failure;
+  for (Lessons lessons{host};;) {
+    NvccAction action(unit, kind, makeConsumer, lessons);
+    const auto own = std::make_shared<CompilerInvocation>(invocation);
+    CompileErrors errors(unit, own->getDiagnosticOpts(), [&](const Diagnostic& error) { action.noteError(error); });
+    CompilerInstance compiler(own);
+    compiler.setVirtualFileSystem(files);
+    compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+    // An LLVM with assertions does not let an error be ignored.
+    if (!LLVM_ENABLE_ABI_BREAKING_CHECKS)
+      for (const diag::kind error : kHarmless)
+        compiler.getDiagnostics().setSeverity(error, diag::Severity::Ignored, {});
+    compiler.setVerboseOutputStream(llvm::nulls());
+    if (compiler.ExecuteAction(action)) return std::nullopt;
+    // Where a mend did not help, or a skipped body is needed, the earlier message is about what the user wrote.
+    const bool hasMovedOn = errors.firstLine() != failure.line && errors.firstLine() != CompileErrors::Line();
+    if (failure.text.empty() || hasMovedOn) failure = {errors.text(), errors.firstLine()};
+    failure.dependsOnHost = action.dependsOnHost();
+    if (!action.hasLearnt()) return failure;
+  }
+}
 
 }  // namespace
 
-llvm::Error parseLikeNvcc(std::shared_ptr<CompilerInvocation> invocation, FileSystemPtr files, const Unit& unit,
-                          TranslationUnitKind kind, ConsumerFactory makeConsumer) {
+llvm::Error parseLikeNvcc(const CompilerInvocation& invocation, const FileSystemPtr& files, const Unit& unit,
+                          TranslationUnitKind kind, const ConsumerFactory& makeConsumer) {
   registerSharedAttribute();
-  CompileErrors errors(unit, invocation->getDiagnosticOpts());
-  CompilerInstance compiler(std::move(invocation));
-  compiler.setVirtualFileSystem(std::move(files));
-  compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-  // An LLVM with assertions does not let an error be ignored.
-  if (!LLVM_ENABLE_ABI_BREAKING_CHECKS)
-    for (const diag::kind error : kHarmless) compiler.getDiagnostics().setSeverity(error, diag::Severity::Ignored, {});
-  compiler.setVerboseOutputStream(llvm::nulls());
-  NvccAction action(unit, kind, std::move(makeConsumer));
-  return compiler.ExecuteAction(action) ? llvm::Error::success() : llvm::createStringError(errors.text());
+  const auto parseFor = [&](HostCompiler host) {
+    return parseAndMend(invocation, files, unit, kind, makeConsumer, host);
+  };
+  const bool namesClang = llvm::is_contained(unit.flags.macros, "-D" + kClangHostMacro.str());
+  const std::optional<Failure> failure = parseFor(namesClang ? HostCompiler::Clang : HostCompiler::Gcc);
+  // What is written for GCC alone may be past Clang. nvcc takes that host too, and then compiles the other arm.
+  if (!failure || (failure->dependsOnHost && !parseFor(HostCompiler::Clang))) return llvm::Error::success();
+  return llvm::createStringError(failure->text);
 }
 
 }  // namespace warpsafe

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <vector>
@@ -72,12 +73,30 @@ void mendAssembly(llvm::StringRef text, std::string& mended) {
   }
 }
 
+/// nvcc compiles what its preprocessor prints, so a macro can make a `#pragma`. These ones change no result.
+void dropPragmaMacros(llvm::StringRef text, std::string& mended) {
+  static const llvm::Regex definition(
+      R"(^[[:space:]]*#[[:blank:]]*define[[:blank:]]+[[:alnum:]_]+[[:space:]\]+(#[[:blank:]]*pragma[[:blank:]]+(unroll|nounroll|nv_|hd_).*))");
+  for (size_t at = text.find("pragma"); at != llvm::StringRef::npos; at = text.find("pragma", at + 1)) {
+    llvm::StringRef before = text.take_front(at).rtrim(" \t");
+    if (!before.consume_back("#")) continue;
+    before = before.rtrim(" \t");
+    if (!before.consume_back("\\\n")) before.consume_back("\\\r\n");
+    const size_t begin = before.rfind('\n') + 1;
+    llvm::SmallVector<llvm::StringRef, 3> match;
+    if (begin == before.size() || !definition.match(text.slice(begin, text.find_first_of("/\r\n", at)), &match))
+      continue;
+    std::fill_n(mended.begin() + (match[1].begin() - text.begin()), match[1].size(), ' ');
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> respellForClang(llvm::StringRef text) {
   std::string mended = text.str();
   closeLaunchBrackets(text, mended);
   mendAssembly(text, mended);
+  dropPragmaMacros(text, mended);
   return mended == text ? std::nullopt : std::optional(std::move(mended));
 }
 

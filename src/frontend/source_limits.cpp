@@ -101,14 +101,17 @@ std::unique_ptr<ASTConsumer> limitParse(CompilerInstance& compiler) {
   if (!limitsHold()) return std::make_unique<ASTConsumer>();
   Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.addPPCallbacks(std::make_unique<PreprocessorLimits>(compiler.getSourceManager()));
-  preprocessor.setTokenWatcher([&compiler, tokens = 0U](const Token& token) mutable {
-    const auto past = [&](const Twine& limit) { exceedAt(compiler.getSourceManager(), token.getLocation(), limit); };
-    if (++tokens > kMaxTokens) past("the file comes to more than " + Twine(kMaxTokens) + " tokens");
-    // A branch or a loop opens two scopes.
-    if (const Scope* scope = compiler.getSema().getCurScope(); scope && scope->getDepth() > 2 * kMaxNesting)
-      past("statements are nested more than " + Twine(kMaxNesting) + " deep");
-  });
   return std::make_unique<TemplateLimits>();
+}
+
+void limitTokens(CompilerInstance& compiler, const Token& token) {
+  if (!limitsHold()) return;
+  const auto past = [&](const Twine& limit) { exceedAt(compiler.getSourceManager(), token.getLocation(), limit); };
+  if (compiler.getPreprocessor().getTokenCount() > kMaxTokens)
+    past("the file comes to more than " + Twine(kMaxTokens) + " tokens");
+  // A branch or a loop opens two scopes.
+  if (const Scope* scope = compiler.getSema().getCurScope(); scope && scope->getDepth() > 2 * kMaxNesting)
+    past("statements are nested more than " + Twine(kMaxNesting) + " deep");
 }
 
 }  // namespace warpsafe

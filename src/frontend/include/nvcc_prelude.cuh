@@ -9,6 +9,13 @@
 #define __CUDACC_DEVICE_ATOMIC_BUILTINS__ 1
 #define __NVCC_DIAG_PRAGMA_SUPPORT__ 1
 #define _CG_CLUSTER_INTRINSICS_AVAILABLE
+#ifdef WARPSAFE_DOPT
+#undef __CUDACC_DEBUG__
+#endif
+
+#if defined(WARPSAFE_NO_FMAD) && defined(__CUDA_ARCH__)
+#pragma clang fp contract(off)
+#endif
 
 // CUDA 13.2 leans on this macro, from a header that the first releases of Clang 22 skip. glibc 2.42 has rsqrt too.
 #include <features.h>
@@ -18,7 +25,20 @@
 #define _NV_RSQRT_SPECIFIER
 #endif
 
+// Clang reads cuda.h and a part of cuRAND, and nvcc does not. Their macros come back when a file asks for them.
+#pragma push_macro("CUDA_VERSION")
+#pragma push_macro("LARGE_SIZE")
+#pragma push_macro("MEXP")
+#pragma push_macro("QUALIFIERS")
+#pragma push_macro("TBL_SIZE")
+#pragma push_macro("THREAD_NUM")
 #include <__clang_cuda_runtime_wrapper.h>
+#pragma pop_macro("CUDA_VERSION")
+#pragma pop_macro("LARGE_SIZE")
+#pragma pop_macro("MEXP")
+#pragma pop_macro("QUALIFIERS")
+#pragma pop_macro("TBL_SIZE")
+#pragma pop_macro("THREAD_NUM")
 
 // Clang leaves it empty, which `#if __CUDACC__` does not take.
 #undef __CUDACC__

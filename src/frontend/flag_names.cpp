@@ -1,0 +1,181 @@
+#include "frontend/flag_names.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warpsafe {
+namespace {
+
+using llvm::StringRef;
+using enum NvccFlag::Takes;
+
+constexpr bool kOutput = true;
+
+constexpr NvccFlag kFlags[] = {
+    {"allow-unsupported-compiler", "allow-unsupported-compiler", Nothing},
+    {"archive-options", "Xarchive", List},
+    {"archiver-binary", "arbin", Value},
+    {"augment-host-linker-script", "aug-hls", Nothing},
+    {"brief-diagnostics", "brief-diag", Value},
+    {"cicc-options", "Xcicc", List},
+    {"clean-targets", "clean", Nothing, kOutput},
+    {"compile", "c", Nothing},
+    {"compile-as-tools-patch", "astoolspatch", Nothing},
+    {"compiler-bindir", "ccbin", Value},
+    {"compiler-options", "Xcompiler", List},
+    {"compress-mode", "compress-mode", Value},
+    {"cubin", "cubin", Nothing, kOutput},
+    {"cuda", "cuda", Nothing, kOutput},
+    {"cudadevrt", "cudadevrt", Value},
+    {"cudafe-options", "Xcudafe", List},
+    {"cudart", "cudart", Value},
+    {"debug", "g", Nothing},
+    {"default-stream", "default-stream", Value},
+    {"define-macro", "D", List},
+    {"dependency-drive-prefix", "ddp", Value},
+    {"dependency-output", "MF", Value, kOutput},
+    {"dependency-target-name", "MT", Value, kOutput},
+    {"device-c", "dc", Nothing},
+    {"device-debug", "G", Nothing},
+    {"device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", Value},
+    {"device-link", "dlink", Nothing},
+    {"device-stack-protector", "device-stack-protector", Value},
+    {"device-w", "dw", Nothing},
+    {"diag-error", "diag-error", List},
+    {"diag-suppress", "diag-suppress", List},
+    {"diag-warn", "diag-warn", List},
+    {"disable-warnings", "w", Nothing},
+    {"display-error-number", "err-no", Nothing},
+    {"dlink-time-opt", "dlto", Nothing},
+    {"dont-use-profile", "noprof", Nothing},
+    {"dopt", "dopt", Value},
+    {"drive-prefix", "dp", Value},
+    {"dryrun", "dryrun", Nothing, kOutput},
+    {"entries", "e", List},
+    {"expt-extended-lambda", "expt-extended-lambda", Nothing},
+    {"expt-relaxed-constexpr", "expt-relaxed-constexpr", Nothing},
+    {"extended-lambda", "extended-lambda", Nothing},
+    {"extensible-whole-program", "ewp", Nothing},
+    {"extra-device-vectorization", "extra-device-vectorization", Nothing},
+    {"fatbin", "fatbin", Nothing, kOutput},
+    {"fatbin-options", "Xfatbin", List},
+    {"fdevice-syntax-only", "fdevice-syntax-only", Nothing},
+    {"fdevice-time-trace", "fdevice-time-trace", Value},
+    {"fmad", "fmad", Value},
+    {"force-cl-env-setup", "force-cl-env-setup", Nothing},
+    {"forward-unknown-opts", "forward-unknown-opts", Nothing},
+    {"forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler", Nothing},
+    {"forward-unknown-to-host-linker", "forward-unknown-to-host-linker", Nothing},
+    {"frandom-seed", "frandom-seed", Value},
+    {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", Value},
+    {"ftemplate-depth", "ftemplate-depth", Value},
+    {"ftz", "ftz", Value},
+    {"gen-opt-lto", "gen-opt-lto", Nothing},
+    {"generate-code", "gencode", Value},
+    {"generate-dependencies", "M", Nothing, kOutput},
+    {"generate-dependencies-with-compile", "MD", Nothing, kOutput},
+    {"generate-dependency-targets", "MP", Nothing, kOutput},
+    {"generate-line-info", "lineinfo", Nothing},
+    {"generate-nonsystem-dependencies", "MM", Nothing, kOutput},
+    {"generate-nonsystem-dependencies-with-compile", "MMD", Nothing, kOutput},
+    {"gpu-architecture", "arch", Value},
+    {"gpu-code", "code", List},
+    {"help", "h", Nothing, kOutput},
+    {"host-linker-script", "hls", Value},
+    {"include-path", "I", List},
+    {"input-drive-prefix", "idp", Value},
+    {"jobserver", "jobserver", Nothing},
+    {"jump-table-density", "jtd", Value},
+    {"keep", "keep", Nothing},
+    {"keep-device-functions", "keep-device-functions", Nothing},
+    {"keep-dir", "keep-dir", Value},
+    {"lib", "lib", Nothing},
+    {"libdevice-directory", "ldir", Value},
+    {"library", "l", List},
+    {"library-path", "L", List},
+    {"link", "link", Nothing},
+    {"linker-options", "Xlinker", List},
+    {"list-gpu-arch", "arch-ls", Nothing, kOutput},
+    {"list-gpu-code", "code-ls", Nothing, kOutput},
+    {"lto", "lto", Nothing},
+    {"ltoir", "ltoir", Nothing, kOutput},
+    {"m64", "m64", Nothing},
+    {"machine", "m", Value},
+    {"maxrregcount", "maxrregcount", Value},
+    {"no-align-double", "no-align-double", Nothing},
+    {"no-compress", "no-compress", Nothing},
+    {"no-device-link", "nodlink", Nothing},
+    {"no-display-error-number", "no-err-no", Nothing},
+    {"no-exceptions", "noeh", Nothing},
+    {"no-host-device-initializer-list", "nohdinitlist", Nothing},
+    {"no-host-device-move-forward", "nohdmoveforward", Nothing},
+    {"nvlink-options", "Xnvlink", List},
+    {"objdir-as-tempdir", "objtemp", Nothing},
+    {"Ofast-compile", "Ofc", Value},
+    {"optimization-info", "opt-info", List},
+    {"optimize", "O", Value},
+    {"options-file", "optf", List, kOutput},
+    {"optix-ir", "optix-ir", Nothing, kOutput},
+    {"output-directory", "odir", Value},
+    {"output-file", "o", Value, kOutput},
+    {"pre-include", "include", List},
+    {"prec-div", "prec-div", Value},
+    {"prec-sqrt", "prec-sqrt", Value},
+    {"preprocess", "E", Nothing, kOutput},
+    {"profile", "pg", Nothing},
+    {"ptx", "ptx", Nothing, kOutput},
+    {"ptxas-options", "Xptxas", List},
+    {"qpp-config", "qpp-config", Nothing},
+    {"relocatable-device-code", "rdc", Value},
+    {"relocatable-link", "r", Nothing, kOutput},
+    {"relocatable-ptx", "reloc-ptx", Nothing},
+    {"resource-usage", "res-usage", Nothing},
+    {"restrict", "restrict", Nothing},
+    {"run", "run", Nothing, kOutput},
+    {"run-args", "run-args", List, kOutput},
+    {"sanitize", "sanitize", Value},
+    {"save-temps", "save-temps", Nothing},
+    {"shared", "shared", Nothing},
+    {"source-in-ptx", "src-in-ptx", Nothing},
+    {"split-compile", "split-compile", Value},
+    {"split-compile-extended", "split-compile-extended", Value},
+    {"static-global-template-stub", "static-global-template-stub", Value},
+    {"std", "std", Value},
+    {"system-include", "isystem", List},
+    {"target-directory", "target-dir", Value},
+    {"threads", "t", Value},
+    {"time", "time", Value},
+    {"undefine-macro", "U", List},
+    {"use-local-env", "use-local-env", Nothing},
+    {"use_fast_math", "use_fast_math", Nothing},
+    {"verbose", "v", Nothing},
+    {"version", "V", Nothing, kOutput},
+    {"Wdefault-stream-launch", "Wdefault-stream-launch", Nothing},
+    {"Werror", "Werror", List},
+    {"Wext-lambda-captures-this", "Wext-lambda-captures-this", Nothing},
+    {"Wmissing-launch-bounds", "Wmissing-launch-bounds", Nothing},
+    {"Wno-deprecated-declarations", "Wno-deprecated-declarations", Nothing},
+    {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", Nothing},
+    {"Wreorder", "Wreorder", Nothing},
+    {"x", "x", Value},
+};
+
+/// A value may follow these names directly. CMake writes -isystem that way too.
+constexpr StringRef kJoined[] = {"D", "I", "L", "O", "U", "isystem", "l", "m", "o", "t", "x"};
+
+}  // namespace
+
+FlagMatch matchNvccFlag(StringRef word) {
+  const bool isLong = word.consume_front("--");
+  if (!isLong && !word.consume_front("-")) return {};
+  const auto [name, value] = word.split('=');
+  for (const NvccFlag& flag : kFlags)
+    if (name == (isLong ? flag.longName : flag.shortName))
+      return {&flag, name == word ? std::nullopt : std::optional(value)};
+  if (isLong) return {};
+  for (const NvccFlag& flag : kFlags)
+    if (word.starts_with(flag.shortName) && llvm::is_contained(kJoined, flag.shortName))
+      return {&flag, word.drop_front(flag.shortName.size())};
+  return {};
+}
+
+}  // namespace warpsafe
