@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "project/compile_command.h"
+
 namespace warpsafe {
 namespace {
 
@@ -42,12 +44,16 @@ std::vector<Option> BuildOptions::options() {
           {"-x", "cu", "take every source as CUDA, whatever its name",
            [this](StringRef name) { return (allCuda = name == "cu") || name == "c++" || name == "c"; }},
           listOption("-L", "DIR", "look for libraries here", linkOptions, "-L"),
-          {"-lineinfo", "", "has no effect", [](StringRef) { return true; }},
           listOption("-l", "LIBRARY", "link with this library", linkOptions, "-l")};
 }
 
+bool BuildOptions::usesOpenMp() const {
+  return llvm::any_of(hostOptions, [](StringRef option) { return option.split('=').first == "-fopenmp"; });
+}
+
 Error BuildOptions::complete(const Arguments& arguments) {
-  flags = arguments.flags;
+  flags = underEnvironment(arguments.flags);
+  for (const StringRef variable : {kPrependVariable, kAppendVariable}) takeKnownOptions(wordsIn(variable), options());
   jobs = arguments.jobs;
   cacheHeaders = !arguments.noCache;
   if (Error error = findToolkit(arguments.cudaPath).moveInto(toolkit)) return error;

@@ -24,7 +24,8 @@ struct BuildOptions {
 
   /// --profile and --timeout, and those of nvcc's flags that steer the host's compiler and linker.
   std::vector<Option> options();
-  /// Takes over what all commands have, and finds the toolkit.
+  bool usesOpenMp() const;
+  /// Takes over what all commands have, adds what nvcc takes from the environment, and finds the toolkit.
   llvm::Error complete(const Arguments& arguments);
 };
 

@@ -44,6 +44,7 @@ llvm::Expected<int> dumpLaunches(const Selection& selection) {
   if (!project) return project.takeError();
   const auto dump = [&](size_t index) -> WorkResult {
     Unit& unit = project->units[index];
+    unit.flags = underEnvironment(unit.flags);
     unit.architecture = unit.flags.architecturesOrDefault().front();
     llvm::Expected<DeviceCode> code = compileDevice(unit);
     if (!code) return code.takeError();
@@ -64,7 +65,8 @@ llvm::Error writeBaseline(const CheckedProject& result, const Reporting& reporti
   const bool isBelow = project.config.folder.empty() && isWithin(home, absolutePath("."));
   const std::string path =
       reporting.baselineFor(project).value_or(sourcePath(Baseline::kDefaultName, isBelow ? "." : home));
-  llvm::Expected<Baseline> baseline = llvm::sys::fs::exists(path) ? Baseline::load(path) : Baseline(path);
+  llvm::Expected<Baseline> baseline =
+      llvm::sys::fs::exists(path) ? Baseline::load(path, Baseline::Damage::Salvage) : Baseline(path);
   if (!baseline) return baseline.takeError();
   const bool sawAll = project.isWhole && checked.report.filesFailed == 0;
   std::set<std::string> files;

@@ -31,6 +31,7 @@ void CheckRequest::complete(const Arguments& arguments) {
 llvm::Expected<CheckedProject> checkAsRequested(const CheckRequest& request) {
   CheckedProject result;
   if (llvm::Error error = openProject(request.selection).moveInto(result.project)) return error;
+  for (Unit& unit : result.project.units) unit.flags = underEnvironment(unit.flags);
   if (!result.project.database.empty() && request.selection.build.empty())
     llvm::errs() << "Using the flags of " << printable(displayPath(result.project.database)) << ".\n";
   if (result.project.units.empty() && result.project.excluded > 0)

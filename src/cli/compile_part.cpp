@@ -9,8 +9,10 @@
 
 #include "cli/device_link.h"
 #include "cli/tools.h"
+#include "frontend/architecture.h"
 #include "frontend/compile.h"
 #include "frontend/fingerprints.h"
+#include "frontend/invocation.h"
 #include "frontend/user_sources.h"
 #include "frontend/worker_limits.h"
 #include "lowering/relocatable.h"
@@ -25,10 +27,12 @@ using llvm::Expected;
 using llvm::StringRef;
 using Words = std::vector<std::string>;
 
+const std::string kOpenMpHeader = kBuiltinDir.str() + "/openmp_on_libgomp.h";
+
 /// The oldest from sm_80 on, or else the newest: later ones bring instructions that are not supported.
 std::string chooseArchitecture(const CompileFlags& flags) {
   const auto distance = [](StringRef name) {
-    const int number = std::stoi(name.drop_front(strlen("sm_")).str());
+    const unsigned number = numberOf(name);
     return number >= 80 ? number : 1000 - number;
   };
   return std::ranges::min(flags.architecturesOrDefault(), {}, distance);
@@ -50,7 +54,7 @@ Expected<std::string> deviceSide(const BuildOptions& options, const Unit& unit, 
   DeviceCode& code = *new DeviceCode(std::move(*compiled));  // The worker is about to exit.
   llvm::BuryPointer(&code);
   if (options.onlyHeaders) return "";
-  const unsigned architecture = std::stoi(unit.architecture.substr(strlen("sm_")));
+  const unsigned architecture = numberOf(unit.architecture);
   // Every file names these alike.
   for (const Launch& launch : code.launches) launch.setup->setLinkage(llvm::GlobalValue::InternalLinkage);
   lowering::tagDeviceSymbols(*code.module, tag, options.flags.relocatable);
@@ -66,6 +70,10 @@ Expected<std::string> hostSide(const BuildOptions& options, Unit unit, StringRef
                          "-Xclang", "/dev/null"};
   llvm::copy_if(options.hostOptions, std::back_inserter(unit.extraArguments),
                 [](StringRef option) { return option.starts_with("-m"); });
+  if (options.usesOpenMp()) {
+    unit.extraArguments.emplace_back("-fopenmp=libomp");
+    unit.flags.forcedIncludes.push_back(kOpenMpHeader);
+  }
   auto& context = *new llvm::LLVMContext;
   llvm::BuryPointer(&context);
   llvm::Module* module = nullptr;
@@ -77,6 +85,14 @@ Expected<std::string> hostSide(const BuildOptions& options, Unit unit, StringRef
   if (options.onlyHeaders) return "";
   if (options.flags.relocatable) requireDeviceLink(*module, tag);
   return lowering::lowerHost(*module, tag, options.optimization);
+}
+
+/// For Clang as a program of its own, which cannot see the built-in headers.
+Expected<Words> openMpArguments(const Unit& unit, const std::string& object) {
+  const std::string header = object + ".openmp.h";
+  if (Error error = writeFile(header, (*createFileSystem(unit)->getBufferForFile(kOpenMpHeader))->getBuffer()))
+    return error;
+  return Words{"-fopenmp=libomp", "-include", header};
 }
 
 Expected<Words> compilePlain(const BuildOptions& options, const std::string& file, const std::string& object) {
@@ -96,6 +112,14 @@ Expected<Words> compilePlain(const BuildOptions& options, const std::string& fil
   if (options.toolkit.root != "/usr") addEach("-isystem", {options.toolkit.includeDir()});
   addEach("-include", flags.forcedIncludes);
   llvm::append_range(arguments, options.hostOptions);
+  const Unit unit{.path = absolutePath(file), .toolkit = options.toolkit, .side = Side::Host};
+  if (const std::string gcc = llvm::expectedToOptional(gccHeaders(unit)).value_or(""); !gcc.empty())
+    addEach("-idirafter", {gcc});
+  if (options.usesOpenMp()) {
+    Expected<Words> more = openMpArguments(unit, object);
+    if (!more) return more.takeError();
+    llvm::append_range(arguments, *more);
+  }
   const std::string list = object + ".headers";
   if (options.headerList != HeaderList::None) addEach("-Xclang", {"-header-include-file", list});
   if (options.headerList == HeaderList::All) addEach("-Xclang", {"-sys-header-deps"});
@@ -103,7 +127,8 @@ Expected<Words> compilePlain(const BuildOptions& options, const std::string& fil
 
   Words headers;
   if (const auto text = llvm::MemoryBuffer::getFile(list))
-    for (llvm::line_iterator line(**text); !line.is_at_end(); ++line) headers.emplace_back(*line);
+    for (llvm::line_iterator line(**text); !line.is_at_end(); ++line)
+      if (!line->starts_with(object)) headers.emplace_back(*line);
   return headers;
 }
 
@@ -124,9 +149,12 @@ Expected<Words> compilePart(const BuildOptions& options, const std::string& sour
             .side = device ? Side::Device : Side::Host,
             .cacheHeaders = options.cacheHeaders};
   // Clang leaves what other files define undefined anyway, and its own scheme for them needs NVIDIA's linker.
+  // CUB and Thrust must not take the macro as leave to launch from device code.
   unit.flags.relocatable = false;
-  for (const std::string& option : options.hostOptions)
-    if (Error error = takeCompileFlag({"-Xcompiler", option}, unit.flags).takeError()) return error;
+  if (options.flags.relocatable)
+    unit.flags.macros.insert(unit.flags.macros.end(), {"-D__CUDACC_RDC__", "-DCUB_DISABLE_CDP"});
+  if (Error error = takeCompileFlag({"-Xcompiler", llvm::join(options.hostOptions, " ")}, unit.flags).takeError())
+    return error;
   const std::string tag = llvm::utohexstr(llvm::xxh3_64bits(unit.path + llvm::join(unit.flags.macros, " ")));
 
   Words headers;

@@ -45,7 +45,8 @@ std::vector<Option> DependencyFile::options() {
           switchOption("-MP", "add an empty rule for each header", phonyTargets_)};
 }
 
-llvm::Error DependencyFile::write(StringRef source, llvm::ArrayRef<std::string> headers, StringRef output) const {
+llvm::Error DependencyFile::write(StringRef source, llvm::ArrayRef<std::string> headers, StringRef output,
+                                  StringRef folder) const {
   if (list_ == HeaderList::None) return llvm::Error::success();
   std::set<std::string> paths;
   for (const std::string& header : headers)
@@ -53,9 +54,10 @@ llvm::Error DependencyFile::write(StringRef source, llvm::ArrayRef<std::string> 
   // An object fits only the runtime that it was built for.
   if (list_ == HeaderList::All) paths.insert(forMake(runtimeLibrary()));
 
+  const std::string inFolder = folder.empty() ? "" : folder.rtrim('/').str() + "/";
   const std::string object =
-      compiles_ && !output.empty() ? output.str() : withExtension(llvm::sys::path::filename(source), "o");
-  std::string rules = (target_.empty() ? forMake(object) : target_) + " : " + forMake(source);
+      compiles_ && !output.empty() ? output.str() : inFolder + withExtension(llvm::sys::path::filename(source), "o");
+  std::string rules = (target_.empty() ? forMake(object) : inFolder + target_) + " : " + forMake(source);
   for (const std::string& path : paths) rules += " \\\n    " + path;
   rules += "\n";
   if (phonyTargets_)

@@ -14,7 +14,8 @@ class DependencyFile {
   bool isAll() const { return list_ != HeaderList::None && !compiles_; }
 
   /// Does nothing unless it is wanted. `output` is the value of -o, if any.
-  llvm::Error write(llvm::StringRef source, llvm::ArrayRef<std::string> headers, llvm::StringRef output) const;
+  llvm::Error write(llvm::StringRef source, llvm::ArrayRef<std::string> headers, llvm::StringRef output,
+                    llvm::StringRef folder) const;
 
  private:
   HeaderList list_ = HeaderList::None;

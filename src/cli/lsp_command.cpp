@@ -17,9 +17,13 @@ examples:
 
 llvm::Expected<int> serve(llvm::ArrayRef<std::string> words) {
   CheckRequest request;
-  const Option stdio{"--stdio", "", "has no effect; some editors pass it", [](llvm::StringRef) { return true; }};
+  const auto ignored = [](llvm::StringRef name, llvm::StringRef value) {
+    return Option{name, value, "has no effect; some editors pass it", [](llvm::StringRef) { return true; }};
+  };
   llvm::Expected<Arguments> arguments =
-      parseArguments(words, kUsage, joinOptions({request.databaseOptions(), {request.blockOption(), stdio}}));
+      parseArguments(words, kUsage,
+                     joinOptions({request.databaseOptions(),
+                                  {request.blockOption(), ignored("--stdio", ""), ignored("--clientProcessId", "N")}}));
   if (!arguments) return arguments.takeError();
   if (arguments->helped) return 0;
   request.complete(*arguments);

@@ -27,13 +27,18 @@ examples:
 struct Request {
   enum class Goal { Program, Objects, Library, DeviceLink } goal = Goal::Program;
   std::string output;
+  std::string outputFolder;  ///< For the outputs that are not named.
   DependencyFile dependencies;
   bool relocatable = false;
   bool version = false;
   bool verbose = false;
   bool cmakeFile = false;
 
-  std::string outputOr(const llvm::Twine& name) const { return output.empty() ? name.str() : output; }
+  std::string outputOr(const llvm::Twine& name) const {
+    llvm::SmallString<128> path(outputFolder);
+    llvm::sys::path::append(path, name);
+    return output.empty() ? std::string(path) : output;
+  }
 };
 
 std::vector<Option> optionsFor(Request& request, BuildOptions& build) {
@@ -51,11 +56,13 @@ std::vector<Option> optionsFor(Request& request, BuildOptions& build) {
   std::vector<Option> options{
       goal("-c", "compile each source to an object file", Goal::Objects),
       goal("-dc", "the same, with device code that other files can call", Goal::Objects),
+      goal("-dw", "the same as -c", Goal::Objects),
       goal("-dlink", "link such device code into an object file, for another linker", Goal::DeviceLink),
       goal("-lib", "make a static library", Goal::Library),
       toLinker("-shared", "make a shared library"),
       toLinker("-pthread", "link with the thread library"),
       textOption("-o", "FILE", "the file to write", request.output),
+      textOption("-odir", "DIR", "the folder of the files that -o does not name", request.outputFolder),
       switchOption("--print-cmake-file", "print the path of a file that makes CMake build for the CPU",
                    request.cmakeFile),
       switchOption("-v", "describe the toolkit, as build systems expect", request.verbose),
@@ -73,7 +80,8 @@ Error compileSources(const Request& request, const Words& sources, ProgramBuilde
   if (!compiled) return compiled.takeError();
   Words members;
   for (const auto [source, each] : llvm::zip(sources, *compiled)) {
-    if (Error error = request.dependencies.write(source, each.headers, request.output)) return error;
+    if (Error error = request.dependencies.write(source, each.headers, request.output, request.outputFolder))
+      return error;
     if (request.dependencies.isAll()) continue;
     // A source's two sides go into one member, since the host's side does not pull in the other.
     const bool isDone = library && each.objects.size() == 1;
@@ -104,7 +112,8 @@ Error build(const Request& request, const Words& inputs, BuildOptions options) {
   for (const auto [input, each] : llvm::zip(inputs, *compiled)) {
     llvm::append_range(objects, each.objects);
     if (ProgramBuilder::isSource(input))
-      if (Error error = request.dependencies.write(input, each.headers, request.output)) return error;
+      if (Error error = request.dependencies.write(input, each.headers, request.output, request.outputFolder))
+        return error;
   }
   return builder.build(objects, output);
 }

@@ -1,45 +1,14 @@
 #include "cli/nvcc_words.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Regex.h>
 
+#include "frontend/flag_names.h"
 #include "frontend/options_files.h"
 
 namespace warpsafe {
 namespace {
 
 using llvm::StringRef;
-
-/// Each of nvcc's flags has a long name too.
-std::string shorten(const std::string& word) {
-  const auto [name, value] = StringRef(word).split('=');
-  const StringRef brief = llvm::StringSwitch<StringRef>(name)
-                              .Case("--compile", "-c")
-                              .Case("--device-c", "-dc")
-                              .Cases({"--device-w", "-dw"}, "-c")
-                              .Case("--device-link", "-dlink")
-                              .Case("--lib", "-lib")
-                              .Case("--shared", "-shared")
-                              .Case("--output-file", "-o")
-                              .Case("--optimize", "-O")
-                              .Case("--compiler-options", "-Xcompiler")
-                              .Case("--linker-options", "-Xlinker")
-                              .Case("--library", "-l")
-                              .Case("--library-path", "-L")
-                              .Case("--x", "-x")
-                              .Case("--version", "-V")
-                              .Case("--verbose", "-v")
-                              .Case("--generate-dependencies", "-M")
-                              .Case("--generate-nonsystem-dependencies", "-MM")
-                              .Case("--generate-dependencies-with-compile", "-MD")
-                              .Case("--generate-nonsystem-dependencies-with-compile", "-MMD")
-                              .Case("--generate-dependency-targets", "-MP")
-                              .Case("--dependency-output", "-MF")
-                              .Case("--dependency-target-name", "-MT")
-                              .Default("");
-  if (brief.empty()) return word;
-  return (brief + (name == word ? "" : "=") + value).str();
-}
 
 /// How many words name an architecture before sm_70. Builds list those for old GPUs, which the CPU is not.
 unsigned oldArchitecture(llvm::ArrayRef<std::string> words) {
@@ -49,9 +18,7 @@ unsigned oldArchitecture(llvm::ArrayRef<std::string> words) {
 }
 
 bool isOneOf(StringRef word, llvm::ArrayRef<Option> options) {
-  return llvm::any_of(options, [&](const Option& option) {
-    return option.value.empty() ? word == option.name : word.starts_with(option.name);
-  });
+  return llvm::any_of(options, [&](const Option& option) { return word == option.name; });
 }
 
 }  // namespace
@@ -61,7 +28,6 @@ llvm::Expected<std::vector<std::string>> normalizeNvccWords(llvm::ArrayRef<std::
   std::vector<std::string> expanded;
   if (llvm::Error error = expandOptionsFiles(words).moveInto(expanded)) return error;
   words = expanded;
-  const llvm::Regex otherOutput("^(--?(ptx|cubin|fatbin|optix-ir|ltoir|cuda|preprocess|run)|-E)$");
   const llvm::Regex forwarding("^--?forward-unknown-(to-host-compiler|opts)$");
   const llvm::Regex hostLike("^-([Wfgprs]|-coverage$)");
   const llvm::Regex processorFeature("^-m(arch=|tune=|cpu=|no-|avx|sse|ssse|fma|f16c|bmi|popcnt|lzcnt|amx|cx16|aes)");
@@ -69,15 +35,16 @@ llvm::Expected<std::vector<std::string>> normalizeNvccWords(llvm::ArrayRef<std::
 
   std::vector<std::string> normal;
   while (!words.empty()) {
-    const std::string word = shorten(words.front());
-    if (otherOutput.match(word))
+    const std::string& word = words.front();
+    const FlagMatch match = matchNvccFlag(word);
+    if (match.flag && match.flag->asksForOutput && match.flag->longName != "help" &&
+        !isOneOf("-" + match.flag->shortName.str(), options))
       return llvm::createStringError(word + " is not supported: only objects, libraries and programs are built");
     if (const unsigned skipped = oldArchitecture(words)) {
       words = words.drop_front(skipped);
       continue;
     }
-    CompileFlags unused;
-    const unsigned known = llvm::expectedToOptional(takeCompileFlag(words, unused)).value_or(1);
+    const size_t known = std::min<size_t>(match.words(), words.size());
     const bool unknown = known == 0 && hostLike.match(word) && !isOneOf(word, options);
     if (forwards && (unknown || processorFeature.match(word))) {
       StringRef value = word;
@@ -87,7 +54,7 @@ llvm::Expected<std::vector<std::string>> normalizeNvccWords(llvm::ArrayRef<std::
       normal.push_back(word);
     }
     if (known == 2) normal.push_back(words[1]);
-    words = words.drop_front(std::max(known, 1U));
+    words = words.drop_front(std::max<size_t>(known, 1));
   }
   return normal;
 }

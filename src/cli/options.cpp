@@ -6,6 +6,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "cli/torch_flags.h"
+#include "frontend/flag_names.h"
 #include "frontend/options_files.h"
 #include "report/spelling.h"
 
@@ -32,15 +33,26 @@ void printHelp(StringRef usage, llvm::ArrayRef<Option> options) {
          "  Its other common flags, such as -O3, --use_fast_math and -Xcompiler, are taken too, and --options-file.\n";
 }
 
+/// What follows the option's name in `word`, if the word is that option.
+std::optional<StringRef> restOf(StringRef word, const Option& option) {
+  const bool isShort = !option.name.starts_with("--");
+  // A flag of nvcc has a long name too, and is never another option with a value: -prec-div is not -p.
+  if (const FlagMatch match = matchNvccFlag(word); match.flag && isShort) {
+    if (match.flag->shortName != option.name.drop_front()) return std::nullopt;
+    return word.take_back(match.value ? match.value->size() + word.drop_back(match.value->size()).ends_with("=") : 0);
+  }
+  if (!word.consume_front(option.name)) return std::nullopt;
+  if (word.empty() || word.starts_with("=") || (isShort && !option.value.empty())) return word;
+  return std::nullopt;
+}
+
 /// Returns how many words it took, like `takeCompileFlag`.
 llvm::Expected<unsigned> takeOption(llvm::ArrayRef<std::string> words, const Option& option) {
-  StringRef value = words.front();
-  if (!value.consume_front(option.name)) return 0;
+  const std::optional<StringRef> rest = restOf(words.front(), option);
+  if (!rest) return 0;
+  StringRef value = *rest;
   const bool apart = value.empty() && !option.value.empty();
-  // Only a value may follow a name with one dash directly, and -prec-div is not -p with one.
-  const bool mayAttach =
-      !option.name.starts_with("--") && !option.value.empty() && !words.front().starts_with("-prec-");
-  if (!value.empty() && !value.consume_front("=") && !mayAttach) return 0;
+  value.consume_front("=");
   if (apart && words.size() > 1) value = words[1];
   if (value.empty() != option.value.empty() || !option.take(value))
     return llvm::createStringError("bad value '" + value + "' for " + spelling(option) + ": " + option.help);
@@ -76,6 +88,13 @@ std::vector<Option> joinOptions(std::initializer_list<std::vector<Option>> group
   std::vector<Option> all;
   for (const std::vector<Option>& group : groups) llvm::append_range(all, group);
   return all;
+}
+
+void takeKnownOptions(llvm::ArrayRef<std::string> words, llvm::ArrayRef<Option> options) {
+  while (!words.empty()) {
+    for (const Option& option : options) llvm::consumeError(takeOption(words, option).takeError());
+    words = words.drop_front(std::clamp<size_t>(matchNvccFlag(words.front()).words(), 1, words.size()));
+  }
 }
 
 llvm::Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, StringRef usage,

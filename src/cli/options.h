@@ -22,6 +22,9 @@ Option switchOption(llvm::StringRef name, llvm::StringRef help, bool& target);
 Option textOption(llvm::StringRef name, llvm::StringRef value, llvm::StringRef help, std::string& target);
 std::vector<Option> joinOptions(std::initializer_list<std::vector<Option>> groups);
 
+/// Takes those of `options` that are among nvcc's `words`, and passes over the rest.
+void takeKnownOptions(llvm::ArrayRef<std::string> words, llvm::ArrayRef<Option> options);
+
 /// What the commands that read CUDA source have in common.
 struct Arguments {
   std::vector<std::string> paths;

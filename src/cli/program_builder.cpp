@@ -1,10 +1,12 @@
 #include "cli/program_builder.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
 #include "cli/device_link.h"
+#include "cli/link_errors.h"
 #include "cli/tools.h"
 #include "frontend/worker.h"
 #include "lowering/relocatable.h"
@@ -167,12 +169,19 @@ Error ProgramBuilder::build(llvm::ArrayRef<std::string> inputs, StringRef output
   arguments.insert(arguments.end(),
                    {runtimeLibrary(), "-fuse-ld=lld", "-w", "-Wl,--error-limit=5", "-o", output.str()});
   llvm::append_range(arguments, options_.hostOptions);
+  if (options_.usesOpenMp()) arguments.emplace_back("-fopenmp=libgomp");
   const Words needGpu = gpuLibraries();
   llvm::copy_if(options_.linkOptions, std::back_inserter(arguments),
                 [&](StringRef each) { return !each.consume_front("-l") || !llvm::is_contained(needGpu, each); });
-  if (!llvm::errorToBool(runTool("clang++", arguments))) return Error::success();
-  return llvm::createStringError(
-      "cannot link the program (CUDA's driver API and its libraries, such as cuBLAS, are not supported on the CPU)");
+  Expected<std::string> log = scratchPath("link.log");
+  if (!log) return log.takeError();
+  Error failure = runTool("clang++", arguments, *log);
+  const auto written = llvm::MemoryBuffer::getFile(*log);
+  const StringRef messages = written ? (*written)->getBuffer() : "";
+  llvm::errs() << messages;
+  if (!failure) return Error::success();
+  const std::string status = toString(std::move(failure));
+  return llvm::createStringError("cannot link the program: " + causesOfLinkFailure(messages).value_or(status));
 }
 
 }  // namespace warpsafe

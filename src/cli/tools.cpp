@@ -14,11 +14,11 @@ using llvm::StringRef;
 
 std::string toolPath(StringRef name) { return (WARPSAFE_LLVM_TOOLS "/" + name).str(); }
 
-Error runTool(StringRef name, std::vector<std::string> arguments) {
+Error runTool(StringRef name, std::vector<std::string> arguments, std::optional<StringRef> log) {
   arguments.insert(arguments.begin(), toolPath(name));
   std::string problem;
-  const int status =
-      llvm::sys::ExecuteAndWait(arguments.front(), llvm::to_vector_of<StringRef>(arguments), {}, {}, 0, 0, &problem);
+  const int status = llvm::sys::ExecuteAndWait(arguments.front(), llvm::to_vector_of<StringRef>(arguments), {},
+                                               {std::nullopt, std::nullopt, log}, 0, 0, &problem);
   if (status == 0) return Error::success();
   return llvm::createStringError(name + " failed" + (problem.empty() ? "" : ": " + problem));
 }

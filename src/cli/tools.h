@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Error.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,8 @@ namespace warpsafe {
 
 /// The path of one of LLVM's own programs.
 std::string toolPath(llvm::StringRef name);
-/// Runs one of those, which prints its own messages.
-llvm::Error runTool(llvm::StringRef name, std::vector<std::string> arguments);
+/// Runs one of those, which prints its own messages, or writes them to the file `log`.
+llvm::Error runTool(llvm::StringRef name, std::vector<std::string> arguments, std::optional<llvm::StringRef> log = {});
 
 /// What checked programs load in place of CUDA's runtime.
 std::string runtimeLibrary();

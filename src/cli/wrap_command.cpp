@@ -1,13 +1,11 @@
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Process.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/program_builder.h"
 #include "cli/reporting.h"
 #include "cli/running.h"
-#include "frontend/options_files.h"
 #include "report/paths.h"
 
 namespace warpsafe {
@@ -30,15 +28,6 @@ examples:
 llvm::Expected<int> checkSources(llvm::ArrayRef<std::string> words, CheckRequest request, const Reporting& reporting) {
   llvm::Expected<CompileCommand> command = readCompileCommand(words, ".");
   if (!command) return command.takeError();
-  const auto flagsIn = [](const char* variable) {
-    return llvm::expectedToOptional(
-               readCompileCommand(splitWords("nvcc " + llvm::sys::Process::GetEnv(variable).value_or("")), "."))
-        .value_or(CompileCommand())
-        .flags;
-  };
-  CompileFlags flags = flagsIn("NVCC_PREPEND_FLAGS");
-  for (const CompileFlags& later : {command->flags, flagsIn("NVCC_APPEND_FLAGS")}) flags.extend(later);
-  command->flags = flags;
   Database& database = request.selection.database.emplace();
   for (const std::string& input : command->inputs) {
     if (!command->compilesAsCuda(input) || !ProgramBuilder::isSource(input) || !llvm::sys::fs::is_regular_file(input))

@@ -3,6 +3,7 @@
 #include <llvm/Support/LSP/Transport.h>
 
 #include "lsp/messages.h"
+#include "lsp/sound_input.h"
 #include "project/repairs.h"
 #include "project/sift.h"
 #include "report/paths.h"
@@ -131,6 +132,7 @@ class Server {
     options_.explains = depth == Depth::Reasons;
     llvm::Expected<Project> project = openProject(selection_);
     if (!project) return {.failures = {{path, toString(project.takeError())}}};
+    for (Unit& unit : project->units) unit.flags = underEnvironment(unit.flags);
     Progress silent;
     Checked checked = checkProject(*project, options_, jobs_, silent);
     SourceText sources(selection_.overlay);
@@ -152,7 +154,10 @@ class Server {
 }  // namespace
 
 int serve(const Selection& selection, const CheckOptions& options, unsigned jobs) {
-  JSONTransport transport(stdin, llvm::outs());
+  auto input = std::make_unique<SoundInput>(stdin);
+  SoundInput& messages = *input;
+  JSONTransport transport(std::move(input), llvm::outs());
+  messages.answerThrough(transport);
   MessageHandler handler(transport);
   Server server(selection, options, jobs, handler);
   return llvm::errorToBool(transport.run(handler)) || !server.wasShutDown() ? 1 : 0;

@@ -1,6 +1,7 @@
 #include "project/baseline.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
@@ -34,18 +35,62 @@ llvm::Expected<std::pair<Identity, Level>> readEntry(const json::Value& value) {
   return llvm::createStringError("unknown level '" + level + "'");
 }
 
+llvm::Error cannotRead(const std::string& path, const llvm::Twine& reason) {
+  return llvm::createStringError("cannot read the baseline " + displayPath(path) + ": " + reason);
+}
+
+/// The text as each side of a merge has it, or nothing if it holds no conflict.
+std::vector<std::string> sidesOfConflict(StringRef text) {
+  enum class Part { Both, Ours, Ancestor, Theirs };
+  std::string ours, theirs;
+  bool hasConflict = false;
+  Part part = Part::Both;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    if (const auto next = llvm::StringSwitch<std::optional<Part>>(line)
+                              .StartsWith("<<<<<<<", Part::Ours)
+                              .StartsWith("|||||||", Part::Ancestor)
+                              .StartsWith("=======", Part::Theirs)
+                              .StartsWith(">>>>>>>", Part::Both)
+                              .Default(std::nullopt)) {
+      part = *next;
+      hasConflict |= part == Part::Ours;
+      continue;
+    }
+    if (part == Part::Both || part == Part::Ours) ours += line;
+    if (part == Part::Both || part == Part::Theirs) theirs += line;
+  }
+  return hasConflict ? std::vector{ours, theirs} : std::vector<std::string>();
+}
+
 }  // namespace
 
 StringRef Baseline::folder() const { return llvm::sys::path::parent_path(path_); }
 
-llvm::Expected<Baseline> Baseline::load(const std::string& path) {
-  const auto refuse = [&](const llvm::Twine& reason) {
-    return llvm::createStringError("cannot read the baseline " + displayPath(path) + ": " + reason);
-  };
+llvm::Expected<Baseline> Baseline::load(const std::string& path, Damage damage) {
   const auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) return refuse(file.getError().message());
+  if (!file) return cannotRead(path, file.getError().message());
   StringRef text = (*file)->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
+  const std::vector<std::string> sides = sidesOfConflict(text);
+  if (sides.empty() && !text.trim().empty()) return parse(path, text);
+  if (damage == Damage::Refuse)
+    return cannotRead(path, llvm::Twine(sides.empty() ? "it is empty" : "it holds a merge conflict") +
+                                "; --write-baseline writes it anew");
+  // A call that checks only some files must not lose the entries of the others.
+  Baseline merged(path);
+  for (const std::string& side : sides) {
+    if (llvm::errorToBool(json::parse(side).takeError())) continue;
+    llvm::Expected<Baseline> own = parse(path, side);
+    if (!own) return own.takeError();
+    Entries both;
+    std::ranges::set_union(merged.entries_, own->entries_, std::inserter(both, both.end()));
+    merged.entries_ = std::move(both);
+  }
+  return merged;
+}
+
+llvm::Expected<Baseline> Baseline::parse(const std::string& path, StringRef text) {
+  const auto refuse = [&](const llvm::Twine& reason) { return cannotRead(path, reason); };
   llvm::Expected<json::Value> value = json::parse(text);
   if (!value) return refuse(toString(value.takeError()));
   const json::Object* top = value->getAsObject();

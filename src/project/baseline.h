@@ -15,7 +15,9 @@ class Baseline {
 
   /// An empty one, to be saved at the absolute `path`.
   explicit Baseline(std::string path) : path_(std::move(path)) {}
-  static llvm::Expected<Baseline> load(const std::string& path);
+  /// What to do with a file that is empty or holds a merge conflict.
+  enum class Damage { Refuse, Salvage };
+  static llvm::Expected<Baseline> load(const std::string& path, Damage damage = Damage::Refuse);
 
   /// Takes the known findings out of the report, and waives the known undecided sites. An entry stands for one
   /// finding, and not for a worse one than it was.
@@ -30,10 +32,13 @@ class Baseline {
   size_t size() const { return entries_.size(); }
 
  private:
+  using Entries = std::multiset<std::pair<Identity, Level>>;
+
+  static llvm::Expected<Baseline> parse(const std::string& path, llvm::StringRef text);
   llvm::StringRef folder() const;
 
   std::string path_;
-  std::multiset<std::pair<Identity, Level>> entries_;
+  Entries entries_;
 };
 
 }  // namespace warpsafe

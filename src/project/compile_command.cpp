@@ -1,8 +1,10 @@
 #include "project/compile_command.h"
 
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Regex.h>
 
+#include "frontend/flag_names.h"
 #include "frontend/options_files.h"
 #include "report/paths.h"
 
@@ -22,24 +24,19 @@ bool isClang(StringRef word) {
   return !word.starts_with('-') && name.match(word);
 }
 
-/// Those of nvcc's flags that name an output, which `takeCompileFlag` leaves to each command.
-bool takesOutputName(StringRef word) {
-  return llvm::is_contained({"-o", "--output-file", "-odir", "--output-directory", "-MF", "--dependency-output", "-MT",
-                             "--dependency-target-name", "-MQ"},
-                            word);
-}
-
 CompileCommand readNvccArguments(llvm::ArrayRef<std::string> words, StringRef directory) {
   CompileCommand command;
   while (!words.empty()) {
     const StringRef word = words.front();
-    const auto [name, value] = word.split('=');
-    if (name == "-x" || name == "--x") command.language = name == word && words.size() > 1 ? words[1] : value;
-    if (word.starts_with("-Wp,"))
-      llvm::consumeError(takeCompileFlag({"-Xcompiler", word.substr(4).str()}, command.flags, directory).takeError());
+    const FlagMatch match = matchNvccFlag(word);
+    const size_t own = std::clamp<size_t>(word == "-MQ" ? 2 : match.words(), 1, words.size());
+    if (match.flag && match.flag->shortName == "x") command.language = match.value.value_or(words[own - 1]);
+    // Such a word is for the host's preprocessor, where nvcc hands on what it does not know.
+    if (StringRef rest = word; rest.consume_front("-Wp,") || word == "-fopenmp")
+      llvm::consumeError(takeCompileFlag({"-Xcompiler", rest.str()}, command.flags, directory).takeError());
     if (!word.starts_with('-')) command.inputs.push_back(word.str());
-    const unsigned taken = llvm::expectedToOptional(takeCompileFlag(words, command.flags, directory)).value_or(0);
-    words = words.drop_front(std::min<size_t>(words.size(), std::max(taken, takesOutputName(word) ? 2U : 1U)));
+    const size_t taken = llvm::expectedToOptional(takeCompileFlag(words, command.flags, directory)).value_or(0);
+    words = words.drop_front(std::max(taken, own));
   }
   return command;
 }
@@ -48,6 +45,22 @@ CompileCommand readNvccArguments(llvm::ArrayRef<std::string> words, StringRef di
 
 bool CompileCommand::compilesAsCuda(StringRef file) const {
   return language.empty() ? file.ends_with(".cu") : language == "cu" || language == "cuda";
+}
+
+std::vector<std::string> wordsIn(StringRef variable) {
+  const std::vector<std::string> words = splitWords(llvm::sys::Process::GetEnv(variable).value_or(""));
+  return llvm::expectedToOptional(expandOptionsFiles(words)).value_or(words);
+}
+
+CompileFlags underEnvironment(const CompileFlags& flags) {
+  CompileFlags all = readNvccArguments(wordsIn(kPrependVariable), ".").flags;
+  for (CompileFlags later : {flags, readNvccArguments(wordsIn(kAppendVariable), ".").flags}) {
+    // On one command line, architectures add up.
+    std::erase_if(later.architectures, [&](StringRef each) { return llvm::is_contained(all.architectures, each); });
+    later.architectures.insert(later.architectures.begin(), all.architectures.begin(), all.architectures.end());
+    all.extend(later);
+  }
+  return all;
 }
 
 llvm::Expected<CompileCommand> readCompileCommand(llvm::ArrayRef<std::string> words, StringRef directory,

@@ -21,7 +21,15 @@ struct CompileCommand {
 llvm::Expected<CompileCommand> readCompileCommand(llvm::ArrayRef<std::string> words, llvm::StringRef directory,
                                                   llvm::vfs::FileSystem& files = *llvm::vfs::getRealFileSystem());
 
-/// The part of that which knows Clang's options. `words` follow the compiler's name.
+/// nvcc takes the words of these variables before and after its command line.
+inline constexpr llvm::StringLiteral kPrependVariable = "NVCC_PREPEND_FLAGS", kAppendVariable = "NVCC_APPEND_FLAGS";
+
+/// With options files read, where they can be.
+std::vector<std::string> wordsIn(llvm::StringRef variable);
+/// `flags`, between those of the two variables, which are read as a command is.
+CompileFlags underEnvironment(const CompileFlags& flags);
+
+/// The part of `readCompileCommand` that knows Clang's options. `words` follow the compiler's name.
 CompileCommand readClangArguments(llvm::ArrayRef<std::string> words, llvm::StringRef directory);
 
 }  // namespace warpsafe

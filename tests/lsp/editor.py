@@ -17,10 +17,13 @@ void launch(int* out) { kernel<<<1, 64>>>(out); }
 
 class Editor:
     def __init__(self):
-        self.server = subprocess.Popen(["warpsafe", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        command = ["warpsafe", "lsp", "--stdio", "--clientProcessId=1", "--clientProcessId", "1"]
+        self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def notify(self, method, params, **more):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        self.send(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode())
+
+    def send(self, body):
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.server.stdin.flush()
 
@@ -72,6 +75,18 @@ source, header = Path("kernel.cu").absolute(), Path("limit.h").absolute()
 header.write_text("constexpr int kLimit = 16;\n")
 editor = Editor()
 assert editor.ask("initialize", {"capabilities": {}})["capabilities"]["hoverProvider"]
+
+# A message that is no request is refused, and the session goes on.
+PARSE_ERROR, INVALID_REQUEST = -32700, -32600
+for body, code in [
+    *((text, INVALID_REQUEST) for text in (b"null", b"3", b"[]", b"{}", b'{"jsonrpc": "2.0", "method": 1}')),
+    *((text, PARSE_ERROR) for text in (b"{", b"[" * 500_000, b'{"a":' * 100_000 + b"1" + b"}" * 100_000)),
+]:
+    editor.send(body)
+    assert editor.read()["error"]["code"] == code
+editor.send(b'{"id": 7, "method": "shutdown"}')
+assert editor.read()["id"] == 7
+assert editor.ask("initialize", {"capabilities": {}, "brackets": '"' + "[" * 1000})
 
 # The buffer counts, though it was never saved. Columns are in UTF-16.
 [finding] = editor.open(source, FAULTY)
