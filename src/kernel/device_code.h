@@ -21,6 +21,9 @@ inline constexpr llvm::StringLiteral kReturnMarker = "__warpsafe_returns";
 /// `void (i32 gridX, i32 gridY, i32 gridZ, i32 blockX, i32 blockY, i32 blockZ, i64 sharedBytes)`
 inline constexpr llvm::StringLiteral kShapeMarker = "warpsafe.shape";
 
+/// `void (ptr variable, i64 offset, iN value)`: the host has put this size in a device variable.
+inline constexpr llvm::StringLiteral kVariableMarker = "warpsafe.variable";
+
 /// Marks a parameter of a launch's setup that the program does settle, but in a way that could not be followed.
 inline constexpr llvm::StringLiteral kLostAttribute = "warpsafe.lost";
 
@@ -35,7 +38,8 @@ inline bool isSharedVariable(const llvm::Value* value) {
 
 /// What the host code says about one launch, as a function of one basic block. Its parameters are the integers,
 /// floats and pointers that the source leaves open, named as the user wrote them. It states the host's guards with
-/// `llvm.assume`, calls `kShapeMarker` once, and ends by calling the kernel. A struct argument is an alloca.
+/// `llvm.assume`, calls `kVariableMarker` for each size in a device variable and `kShapeMarker` once, and ends by
+/// calling the kernel. A struct argument is an alloca.
 struct Launch {
   llvm::Function* kernel = nullptr;
   llvm::Function* setup = nullptr;

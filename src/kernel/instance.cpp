@@ -7,6 +7,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "kernel/device_variables.h"
 #include "kernel/exits.h"
 #include "kernel/simplify.h"
 
@@ -238,6 +239,7 @@ Instance instantiate(const Launch& launch, const ShapeDefaults& defaults) {
   simplify(body);
   resolveReturnMarkers(body);
   assumeIndicesFit(body);
+  bindDeviceVariables(instance);
   instance.shapeCall = llvm::cast_or_null<llvm::CallBase>(survivor);
   return instance;
 }

@@ -71,7 +71,10 @@ llvm::Expected<Database> loadDatabase(StringRef path) {
                                                                           clang::tooling::JSONCommandLineSyntax::Gnu);
   if (!json) return llvm::createStringError("cannot read " + name + ": " + problem);
   for (const clang::tooling::CompileCommand& entry : json->getAllCompileCommands()) {
-    // The rest need not have their folders looked up.
+    llvm::SmallString<128> source(entry.Filename);
+    path::make_absolute(entry.Directory, source);
+    database.sources.insert(sourcePath(source, path::parent_path(database.path)));
+    // The rest need not have their flags read.
     const auto saysCuda = [](StringRef word) {
       return word.contains("nvcc") || word.ends_with("cu") || word.ends_with("cuda");
     };

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "project/compile_command.h"
 
@@ -12,6 +13,7 @@ struct Database {
   std::string path;
   std::multimap<std::string, CompileCommand> commands;
   std::map<std::string, std::string> failures;  ///< Why a file's command could not be read.
+  std::set<std::string> sources;                ///< All the files of the build, whatever their language.
 
   /// The file's own commands. A header, or a file that the build leaves out, gets that of its nearest neighbour.
   std::vector<const CompileCommand*> commandsFor(const std::string& file) const;

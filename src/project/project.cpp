@@ -3,6 +3,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "frontend/inputs.h"
+#include "project/programs.h"
 #include "report/paths.h"
 
 namespace warpsafe {
@@ -21,6 +22,7 @@ class Planner {
     for (const std::string& file : files)
       if (llvm::Error error = project_.config.excludes(file) ? llvm::Error::success() : project_.config.addNested(file))
         return error;
+    link(files);
     project_.excluded = std::erase_if(files, [&](const std::string& file) { return project_.config.excludes(file); });
     for (const auto [index, file] : llvm::enumerate(files))
       if (index % selection_.shards == selection_.shard)
@@ -72,6 +74,21 @@ class Planner {
     std::set<std::string> seen;
     std::erase_if(files, [&](const auto& file) { return !seen.insert(file).second; });
     return files;
+  }
+
+  /// A file that is excluded, or left to another shard, is still part of its program.
+  void link(const Files& files) const {
+    LinkInputs inputs{{files.begin(), files.end()}, database_.sources, {}, selection_.overlay};
+    for (const std::string& path : selection_.paths.empty() ? Files{"."} : selection_.paths)
+      if (database_.sources.empty() && llvm::sys::fs::is_directory(path))
+        inputs.others.merge(sourcesIn(absolutePath(path), /*isDeep=*/true));
+    const auto addFolders = [&](const CompileFlags& flags) {
+      inputs.includeDirs.insert(flags.includeDirs.begin(), flags.includeDirs.end());
+    };
+    addFolders(selection_.flags);
+    for (const auto& [file, command] : database_.commands) addFolders(command.flags);
+    for (const std::string& file : files) addFolders(project_.config.at(file).flags);
+    for (auto& [file, found] : findSurroundings(inputs)) surroundingsOf(file) = std::move(found);
   }
 
   /// A build made elsewhere may name a toolkit that this machine lacks.

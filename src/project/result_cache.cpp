@@ -7,6 +7,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "frontend/cache_store.h"
+#include "frontend/launch/surroundings.h"
 #include "project/function_names.h"
 #include "report/paths.h"
 #include "report/serialize.h"
@@ -80,7 +81,8 @@ Report checkOrRecall(DeviceCode& code, const Unit& unit, const CheckOptions& opt
 std::string resultKey(const Unit& unit, const CheckOptions& options) {
   CompileFlags flags = unit.flags;
   flags.architectures = {unit.architecture};
-  return keyOf(options) +
+  const auto& [used, defined] = surroundingsOf(unit.path);
+  return keyOf(options) + archive::bytesOf(std::tuple(used, defined)) +
          archive::bytesOf(std::tuple(unit.path, flags, unit.toolkit.root, unit.toolkit.major, unit.toolkit.minor));
 }
 

@@ -19,7 +19,8 @@ struct Result {
 
 WARPSAFE_FIELDS(Result, report, sources, inputs)
 
-/// All that a result depends on, besides the files that are read: this program, the flags and the options.
+/// All that a result depends on, besides the files that are read: this program, the flags, the options, and
+/// what the other files of its program want of the file.
 std::string resultKey(const Unit& unit, const CheckOptions& options);
 
 /// Stores the result too, if the unit is to be cached.

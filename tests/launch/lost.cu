@@ -50,7 +50,7 @@ __global__ void looped(int) {}
 // CHECK: (i32 "warpsafe.lost" %size) {
 __global__ void deferred(int) {}
 
-void recurse(int depth) {
+static void recurse(int depth) {
   recursive<<<1, 32>>>(depth);
   if (depth > 0) recurse(depth - 1);
 }

@@ -40,7 +40,7 @@ int main(int argc, char**) {
   aliased<<<1, 32>>>(first);
 
   std::vector<int> sizes(100);
-  sizes.push_back(1);
+  sizes.erase(sizes.begin());
   grown<<<1, 32>>>(sizes.size());
 
   int count = 0;

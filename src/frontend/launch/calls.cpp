@@ -1,7 +1,5 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Basic/SourceManager.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/launch/evaluator.h"
@@ -30,32 +28,6 @@ bool takesPlainData(Function function) {
          });
 }
 
-/// The syntax tree is the device's, so it is not what the host runs where the two are told apart.
-bool differsOnHost(const FunctionDecl* definition) {
-  const ASTContext& ast = definition->getASTContext();
-  const SourceManager& sources = ast.getSourceManager();
-  return definition->hasAttr<CUDADeviceAttr>() &&
-         Lexer::getSourceText(sources.getExpansionRange(definition->getSourceRange()), sources, ast.getLangOpts())
-             .contains("__CUDA_ARCH__");
-}
-
-/// Where the results of a function that is not entered come from.
-Origin originOfResults(Function callee, bool isLibrary) {
-  if (!callee) return Origin::Lost;
-  const StringRef name = nameOf(callee);
-  // A function that takes nothing and returns a reference gives access to a global, which other code fills.
-  const bool returnsGlobal = callee->param_empty() && callee->getReturnType()->isReferenceType();
-  if (!isLibrary) {
-    return callee->hasBody() || isa<CXXConstructorDecl>(callee) || returnsGlobal ? Origin::Lost : Origin::Open;
-  }
-  if (name.starts_with("sto") || callee->getOverloadedOperator() == OO_GreaterGreater) return Origin::Open;
-  const bool computes = !callee->param_empty() && llvm::all_of(callee->parameters(), [](const ParmVarDecl* parameter) {
-    return parameter->getType()->isArithmeticType();
-  });
-  const bool moves = name.contains_insensitive("memcpy") || name.contains("memset") || name.contains("memmove");
-  return callee->hasBody() || isa<CXXMethodDecl>(callee) || computes || moves ? Origin::Lost : Origin::Open;
-}
-
 }  // namespace
 
 void Evaluator::run(Function root, Origin arguments) {
@@ -70,13 +42,23 @@ void Evaluator::run(Function root, Origin arguments) {
     }
   }
   executeBody(frame);
+  finish(index_.outline(root), frame.result);
+}
+
+void Evaluator::run(Variable root) {
+  Frame frame = {.result = memory_.allocate()};
+  const llvm::SaveAndRestore current(frame_, &frame);
+  initializeGlobal(root);
+  finish(index_.outline(root->getAnyInitializer()), frame.result);
+}
+
+void Evaluator::finish(const Outline& root, Term result) {
   if (gaveUp_) {
     // Each callee becomes a root of its own, and keeps the sizes that it settles by itself.
-    sightings_.escaped.insert_range(index_.outline(root).functions);
-    sightings_.escaped.insert_range(index_.addressTaken);
+    for (Function function : llvm::concat<const Function>(root.functions, index_.addressTaken)) noteEscape(function);
     return;
   }
-  for (Term pointer : memory_.forgetPointees(frame.result, kWhole)) escape(pointer);
+  for (Term pointer : memory_.forgetPointees(result, kWhole)) escape(pointer);
   for (Term pointer : memory_.published()) escape(pointer);
   for (auto& [kernel, record] : records_) sightings_.launches[kernel].push_back(std::move(record));
 }
@@ -85,11 +67,13 @@ void Evaluator::executeBody(Frame& frame) {
   const llvm::SaveAndRestore current(frame_, &frame);
   const llvm::SaveAndRestore path(flow_.here);
   const size_t since = jumps_.size();
+  const size_t living = living_.size();
   if (!isKernel(frame.function)) sightings_.entered.insert(frame.function->getCanonicalDecl());
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(frame.function)) initializeMembers(constructor);
   execute(frame.function->getBody());
   gaveUp_ |= llvm::any_of(llvm::drop_begin(jumps_, since), [](const Jump& jump) { return jump.target != nullptr; });
   jumps_.resize(since);
+  living_.resize(living);
 }
 
 Term Evaluator::evaluateCall(const CallExpr* expr) {
@@ -98,7 +82,11 @@ Term Evaluator::evaluateCall(const CallExpr* expr) {
     return nullptr;
   }
   Function callee = expr->getDirectCallee();
-  if (!callee && !expr->getCallee()->getType()->isFunctionPointerType()) return evaluateUnfamiliar(expr);
+  if (!callee && !expr->getCallee()->getType()->isFunctionPointerType()) {
+    Term result = evaluateUnfamiliar(expr);  // A call through a pointer to a member.
+    runUnseen();
+    return result;
+  }
   if (Term constant = callee && callee->getBuiltinID() ? fold(expr) : nullptr) return constant;
 
   Call call = {.expr = expr, .exprs = {expr->getArgs(), expr->getNumArgs()}};
@@ -147,14 +135,8 @@ void Evaluator::forEachCallee(Term pointer, QualType type, llvm::function_ref<vo
     Function function = functions_.lookup(target.base);
     const Input* input = terms_.inputOf(target.base);
     // An open pointer comes from another file, which knows only the functions that have already escaped.
-    if (!function && (!input || input->origin == Origin::Lost)) {
-      for (Function candidate : index_.addressTaken) {
-        if (type.isNull() ? isKernel(candidate)
-                          : ast_.hasSameFunctionTypeIgnoringExceptionSpec(candidate->getType(), pointeeOrSelf(type))) {
-          sightings_.escaped.insert(candidate);
-        }
-      }
-    }
+    if (!function && (!input || input->origin == Origin::Lost))
+      escapeAllOfType(type.isNull() ? type : pointeeOrSelf(type));
     visit(function);
   }
 }
@@ -182,7 +164,12 @@ Term Evaluator::dispatch(const Call& call) {
     assign(call.self, call.arguments[0], call.selfType);
     return call.self;
   }
-  if (const auto modelled = modelLibrary(call)) return *modelled;
+  // Control comes back to `setjmp` as by a backward `goto`.
+  gaveUp_ |= call.callee->getMostRecentDecl()->hasAttr<ReturnsTwiceAttr>() || nameOf(call.callee).ends_with("setjmp");
+  if (const auto modelled = modelLibrary(call)) {
+    runUserCodeBehind(call.callee);
+    return *modelled;
+  }
   if (const auto folded = foldCall(call)) return *folded;
   return shouldEnter(call.callee) ? enter(call) : skip(call);
 }
@@ -248,80 +235,11 @@ Term Evaluator::enter(const Call& call) {
     if (type.isConstQualified()) memory_.freeze(address);
   }
   executeBody(frame);
+  if (isa<CXXDestructorDecl>(call.callee) && call.self) destroy(call.self, call.callee);  // Its members and bases.
   const QualType returned = frame.function->getReturnType();
   if (returned->isVoidType()) return nullptr;
   llvm::Type* scalar = types_.scalar(returned);
   return scalar ? memory_.load(frame.result, scalar, {call.expr}) : frame.result;
-}
-
-Term Evaluator::skip(const Call& call) {
-  if (!flow_.here) return unknown(call.expr);
-  const bool isLibrary = call.callee && index_.isLibrary(call.callee);
-  const Origin origin = originOfResults(call.callee, isLibrary);
-  if (call.callee && index_.leadsToLaunch(call.callee)) sightings_.escaped.insert(call.callee);
-  if (call.self) {
-    handOver(call, call.self, call.selfType, call.callee ? types_.sizeOf(call.selfType) : kWhole, Origin::Lost);
-  }
-  for (const auto [expr, argument] : llvm::zip(call.exprs, call.arguments)) {
-    if (!argument || !argument->getType()->isPointerTy()) continue;
-    QualType type = expr->getType();
-    int64_t size = types_.sizeOf(type);
-    if (!expr->isGLValue() && type->isPointerType()) {
-      // Only `&x` tells how much lies behind a pointer.
-      const auto* address = dyn_cast<UnaryOperator>(expr->IgnoreParenCasts());
-      const bool isExact = address && address->getOpcode() == UO_AddrOf &&
-                           isa<DeclRefExpr, MemberExpr>(address->getSubExpr()->IgnoreParens());
-      size = isExact ? types_.sizeOf(address->getSubExpr()->getType()) : kWhole;
-      type = type->getPointeeType();
-    }
-    handOver(call, argument, type, size, origin);
-  }
-  // `std::make_unique<T>` and its kin construct a `T` out of sight.
-  if (const auto* arguments = isLibrary ? call.callee->getTemplateSpecializationArgs() : nullptr) {
-    for (const TemplateArgument& argument : arguments->asArray()) {
-      const auto* record =
-          argument.getKind() == TemplateArgument::Type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
-      if (!record || !record->hasDefinition() || index_.isLibrary(record)) continue;
-      for (Function constructor : record->ctors()) sightings_.escaped.insert(constructor->getCanonicalDecl());
-    }
-  }
-  if (!isLibrary) memory_.forgetExposed();
-  return unknown(call.expr, origin);
-}
-
-/// Code that is not evaluated gets `size` bytes of `type` at `value`, and with them all that they point to.
-void Evaluator::handOver(const Call& call, Term value, QualType type, int64_t size, Origin written) {
-  const bool isLibrary = call.callee && index_.isLibrary(call.callee);
-  const StringRef name = call.callee ? nameOf(call.callee) : "";
-  // Code in this file that launches a kernel which it was handed is evaluated, and meets a lost pointer.
-  const bool keepsKernels =
-      call.callee && (isLibrary ? call.callee->getDeclContext()->getEnclosingNamespaceContext()->isStdNamespace() ||
-                                      name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy")
-                                : call.callee->hasBody());
-  escape(value, !keepsKernels);
-  for (Term pointee : memory_.forgetPointees(value, size)) escape(pointee, !keepsKernels);
-
-  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
-  if (record && !record->hasDefinition()) record = nullptr;
-  if (record && !index_.isLibrary(record) && (isLibrary || record->isLambda())) {
-    const auto operators = callOperators(record);
-    sightings_.escaped.insert_range(operators);
-    if (!operators.empty()) memory_.forgetExposed();
-  }
-  const bool isConstant = !type.isNull() && type.isConstQualified() && !(record && record->hasMutableFields()) &&
-                          !isa_and_nonnull<CXXConstructorDecl>(value == call.self ? call.callee : nullptr);
-  if (isConstant) return;
-  memory_.forget(value, size, written);
-  if (!isLibrary || call.callee->hasBody()) memory_.expose(value);
-}
-
-void Evaluator::escape(Term pointer, bool kernelsToo) {
-  for (const Memory::Target& target : memory_.targets(pointer)) {
-    Function function = functions_.lookup(target.base);
-    if (!function || (isKernel(function) && !kernelsToo)) continue;
-    sightings_.escaped.insert(function);
-    if (!isKernel(function)) memory_.forgetExposed();
-  }
 }
 
 }  // namespace warpsafe::launch

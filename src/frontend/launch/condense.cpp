@@ -31,7 +31,8 @@ class Condenser {
       positions[part] = shape.size();
       addNumber(part->getOpcode());
       shape.push_back(part->getType());
-      if (const Input* input = terms_.inputOf(part)) addNumber(input->origin == Origin::Lost);
+      if (const Input* input = terms_.inputOf(part)) addNumber(static_cast<size_t>(input->origin));
+      addNumber(hasNoSignedWrap(part));
       if (const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(part)) addNumber(comparison->getPredicate());
       for (Term operand : part->operands()) addTerm(operand);
     }
@@ -96,6 +97,24 @@ class Condenser {
 };
 
 }  // namespace
+
+std::optional<Record> withChosenBlockLost(Terms& terms, Record record) {
+  llvm::DenseMap<Term, Term> replaced;
+  llvm::SetVector<Term> parts;
+  parts.insert_range(llvm::ArrayRef(record.values).slice(kBlockValues, 3));
+  for (size_t next = 0; next < parts.size(); ++next) {
+    Term part = parts[next];
+    if (const Input* input = terms.inputOf(part)) {
+      if (input->origin == Origin::Chosen) replaced[part] = terms.input(part->getType(), Origin::Lost, input->name);
+    } else if (auto* operation = llvm::dyn_cast<llvm::Instruction>(part)) {
+      // What only picks one of several sizes is no size.
+      parts.insert_range(llvm::drop_begin(operation->operand_values(), llvm::isa<llvm::SelectInst>(part)));
+    }
+  }
+  if (replaced.empty()) return std::nullopt;
+  for (Term& term : llvm::concat<Term>(record.values, record.facts)) term = terms.substitute(term, replaced);
+  return record;
+}
 
 std::vector<Record> condense(Terms& terms, std::vector<Record> records) {
   Condenser condenser(terms);

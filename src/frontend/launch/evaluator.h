@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "frontend/launch/device_sizes.h"
 #include "frontend/launch/host_index.h"
 #include "frontend/launch/host_types.h"
 #include "frontend/launch/memory.h"
@@ -23,16 +24,21 @@ struct Sightings {
   llvm::DenseSet<Function> entered;
 };
 
+/// Null unless the initializer is a constant.
+const clang::APValue* constantValue(Variable variable);
+
 /// Evaluates one root of the host code on symbolic inputs, and records the launches that it meets.
 ///
 /// An expression yields its value if it is a scalar prvalue, null if it is void, and otherwise an address. Whatever is
 /// not understood yields a lost value and forgets the memory that it could change.
 class Evaluator {
  public:
-  Evaluator(clang::ASTContext& ast, HostIndex& index, Terms& terms, Sightings& sightings)
-      : ast_(ast), index_(index), terms_(terms), sightings_(sightings) {}
+  Evaluator(clang::ASTContext& ast, HostIndex& index, DeviceSizes& sizes, Terms& terms, Sightings& sightings)
+      : ast_(ast), index_(index), sizes_(sizes), terms_(terms), sightings_(sightings) {}
 
   void run(Function root, Origin arguments);
+  /// Runs the initializer of a global.
+  void run(Variable root);
 
  private:
   using Expr = clang::Expr;
@@ -40,7 +46,7 @@ class Evaluator {
   using QualType = clang::QualType;
 
   struct Frame {
-    const clang::FunctionDecl* function = nullptr;
+    const clang::FunctionDecl* function = nullptr;  ///< Null in the initializer of a global.
     Frame* caller = nullptr;
     Term self = nullptr;
     Term result = nullptr;
@@ -69,10 +75,24 @@ class Evaluator {
   struct Counter {
     Term address;
     Term first;
+    Term last;  ///< The bound ahead of the loop, or null if working it out has effects.
     int64_t step;
-    bool isSigned;
+    QualType type;
     std::optional<int64_t> trips;
     Name name;
+  };
+
+  /// An integer to which each iteration adds the same constant.
+  struct Tally {
+    Term address;
+    llvm::APInt step;
+  };
+
+  /// An object whose destructor, or cleanup function, is yet to run.
+  struct Living {
+    Term address;
+    Function destructor;
+    bool isTemporary;
   };
 
   struct Call {
@@ -86,6 +106,7 @@ class Evaluator {
 
   // statements.cpp
   void execute(const Stmt* stmt);
+  void executeByKind(const Stmt* stmt);
   void executeBlock(llvm::ArrayRef<const Stmt*> stmts);
   void executeIf(const clang::IfStmt* stmt);
   void executeSwitch(const clang::SwitchStmt* stmt);
@@ -102,6 +123,8 @@ class Evaluator {
   bool unroll(const Loop& loop, bool launches);
   void summarize(const Loop& loop, std::optional<Counter> counter, bool launches);
   Term enterIteration(const Counter& counter, Origin origin);
+  std::vector<Tally> findTallies(const Memory::Ranges& written, Memory::Mark iteration);
+  Term countTrips(const Loop& loop, const Counter& counter);
   Term test(const Loop& loop);
   void iterate(const Loop& loop);
 
@@ -111,6 +134,7 @@ class Evaluator {
   Term evaluateMember(const clang::MemberExpr* expr);
   Term evaluateSubscript(const clang::ArraySubscriptExpr* expr);
   Term evaluateChoice(const clang::AbstractConditionalOperator* expr);
+  Term evaluateNew(const clang::CXXNewExpr* expr);
   Term evaluateUnfamiliar(const Expr* expr);
   Term condition(const Expr* expr);
   Term load(Term address, const Expr* lvalue);
@@ -128,7 +152,6 @@ class Evaluator {
   void declare(const clang::VarDecl* variable);
   Term addressOf(const clang::ValueDecl* decl, clang::SourceLocation at);
   Term addressOfCapture(const clang::ValueDecl* variable);
-  Term addressOfGlobal(const clang::VarDecl* variable);
   Term addressOfField(Term object, const clang::FieldDecl* field);
   Term materialize(const Expr* expr);
   void initialize(Term address, const Expr* init);
@@ -139,7 +162,18 @@ class Evaluator {
   void assign(Term address, Term value, QualType type);
   void adoptName(Term value, const clang::NamedDecl* variable);
 
+  // globals.cpp
+  void initializeGlobal(Variable variable);
+  Term addressOfGlobal(Variable variable);
+  Term addressOfFixed(Variable variable);
+  void runUnseen(Function callee = nullptr);
+  void forgetWhatKernelsWrite();
+  Variable deviceVariableAt(Term address);
+  Term loadDeviceSize(const Slot& size);
+  bool accessDeviceVariable(const Call& call, llvm::StringRef name);
+
   // calls.cpp
+  void finish(const Outline& root, Term result);
   Term evaluateCall(const clang::CallExpr* expr);
   void construct(Term address, const clang::CXXConstructExpr* expr);
   Term dispatch(const Call& call);
@@ -147,10 +181,20 @@ class Evaluator {
   bool shouldEnter(Function callee);
   Term enter(const Call& call);
   void executeBody(Frame& frame);
+  void forEachCallee(Term pointer, QualType type, llvm::function_ref<void(Function)> visit);
+
+  // unseen.cpp
   Term skip(const Call& call);
+  Origin originOfResults(const Call& call);
+  int64_t bytesBehind(const Call& call, const Expr* pointer);
+  void runUserCodeBehind(Function library);
   void handOver(const Call& call, Term value, QualType type, int64_t size, Origin written);
   void escape(Term pointer, bool kernelsToo = true);
-  void forEachCallee(Term pointer, QualType type, llvm::function_ref<void(Function)> visit);
+  void escapeAllOfType(QualType function, bool kernelsToo = true);
+  void noteEscape(Function function);
+  void beginLife(Term address, Function destructor, bool isTemporary);
+  void destroy(Term address, Function destructor);
+  void destroyTemporaries(size_t since);
 
   // library.cpp: each returns nothing for a function that it does not know.
   std::optional<Term> modelLibrary(const Call& call);
@@ -158,6 +202,7 @@ class Evaluator {
   std::optional<Term> modelMath(const Call& call, llvm::StringRef name);
   std::optional<Term> modelRuntime(const Call& call, llvm::StringRef name);
   std::optional<Term> modelVector(const Call& call);
+  std::optional<Term> modelResize(const Call& call, QualType element);
   Term deviceProperty(const clang::MemberExpr* member, Term address, Term loaded);
 
   // launch_sites.cpp
@@ -168,6 +213,7 @@ class Evaluator {
 
   clang::ASTContext& ast_;
   HostIndex& index_;
+  DeviceSizes& sizes_;
   Terms& terms_;
   Sightings& sightings_;
   HostTypes types_{ast_, terms_};
@@ -178,11 +224,16 @@ class Evaluator {
   std::vector<Jump> jumps_;
   std::vector<std::pair<Function, Record>> records_;
   llvm::DenseMap<const clang::Decl*, Term> globals_;
+  std::vector<std::pair<Variable, Term>> changedByName_;  ///< The globals that change, but are not exposed.
+  std::vector<std::pair<Variable, Term>> onDevice_;       ///< The device variables that change.
+  std::vector<Term> mapped_;  ///< The allocations that both the host and the device can reach.
+  std::vector<Living> living_;
   llvm::DenseMap<Term, Function> functions_;
   llvm::DenseMap<Function, clang::SourceLocation> lastNamed_;
   llvm::DenseMap<Term, Path> dereferenced_;
   std::map<std::pair<Function, llvm::SmallVector<Term>>, std::optional<clang::APValue>> folded_;
   size_t steps_ = 0;
+  bool libraryKeepsCode_ = false;  ///< Any call of a library may then run the user's code, or wait for it.
   bool gaveUp_ = false;
 };
 

@@ -13,7 +13,6 @@ const Expr* unwrap(const Expr* expr) {
   if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(expr)) return argument->getExpr();
   if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(expr)) return initializer->getExpr();
   if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(expr)) return parameter->getReplacement();
-  if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(expr)) return temporary->getSubExpr();
   if (const auto* full = dyn_cast<FullExpr>(expr)) return full->getSubExpr();
   if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expr)) return rewritten->getSemanticForm();
   if (const auto* list = dyn_cast<InitListExpr>(expr); list && list->isTransparent()) return list->getInit(0);
@@ -65,6 +64,17 @@ Term Evaluator::evaluate(const Expr* expr) {
   if (const auto* binary = dyn_cast<BinaryOperator>(expr)) return evaluateBinary(binary);
   if (const auto* member = dyn_cast<MemberExpr>(expr)) return evaluateMember(member);
   if (const auto* call = dyn_cast<CallExpr>(expr)) return evaluateCall(call);
+  if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(expr)) {
+    Term object = evaluate(temporary->getSubExpr());
+    beginLife(object, destructorOf(expr->getType()), /*isTemporary=*/true);
+    return object;
+  }
+  if (const auto* full = dyn_cast<ExprWithCleanups>(expr)) {
+    const size_t since = living_.size();
+    Term value = evaluate(full->getSubExpr());
+    destroyTemporaries(since);
+    return value;
+  }
   if (const Expr* inner = unwrap(expr)) return evaluate(inner);
   if (const auto* unary = dyn_cast<UnaryOperator>(expr)) return evaluateUnary(unary);
   if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(expr)) return evaluateSubscript(subscript);
@@ -79,9 +89,11 @@ Term Evaluator::evaluate(const Expr* expr) {
     Term object = materialize(expr);
     return types_.scalar(expr->getType()) ? load(object, expr) : object;
   }
-  if (const auto* allocation = dyn_cast<CXXNewExpr>(expr);
-      allocation && !allocation->isArray() && allocation->getNumPlacementArgs() == 0) {
-    return allocation->hasInitializer() ? materialize(allocation->getInitializer()) : memory_.allocate();
+  if (const auto* allocation = dyn_cast<CXXNewExpr>(expr)) return evaluateNew(allocation);
+  if (const auto* deletion = dyn_cast<CXXDeleteExpr>(expr)) {
+    Term object = evaluate(deletion->getArgument());
+    if (Function destructor = destructorOf(deletion->getDestroyedType())) destroy(object, destructor);
+    return nullptr;
   }
   if (const auto* compound = dyn_cast<StmtExpr>(expr); compound && expr->getType()->isVoidType()) {
     execute(compound->getSubStmt());
@@ -94,6 +106,13 @@ Term Evaluator::evaluate(const Expr* expr) {
   if (Term bound = frame_->bound.lookup(expr)) return bound;
   if (Term constant = fold(expr)) return constant;
   return evaluateUnfamiliar(expr);
+}
+
+Term Evaluator::evaluateNew(const CXXNewExpr* expr) {
+  if (expr->getNumPlacementArgs() > 0) return evaluateUnfamiliar(expr);
+  if (!expr->isArray()) return expr->hasInitializer() ? materialize(expr->getInitializer()) : memory_.allocate();
+  evaluateUnfamiliar(expr);
+  return memory_.allocate(Origin::Lost);
 }
 
 Term Evaluator::evaluateUnfamiliar(const Expr* expr) {

@@ -45,7 +45,7 @@ bool FactPruner::apply(Record& record) {
 bool FactPruner::isVacuous(Term fact, const Uses& uses, bool negated) {
   const auto isFree = [&](Term term) {
     const Input* input = terms_.inputOf(term);
-    return input && input->origin == Origin::Open && uses.lookup(term) == 1;
+    return input && input->origin != Origin::Lost && uses.lookup(term) == 1;
   };
   Term left = nullptr;
   Term right = nullptr;

@@ -1,10 +1,13 @@
 #include "frontend/launch/host_index.h"
 
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "frontend/raw_lexer.h"
 
 namespace warpsafe::launch {
 
@@ -12,26 +15,37 @@ using namespace clang;
 
 namespace {
 
-constexpr unsigned kLoopWeight = 3;
-constexpr unsigned kMaxWeight = 81;
-
-bool isLaunchApi(Function function) {
-  const StringRef name = nameOf(function);
-  return name.starts_with("cudaLaunch") || name.starts_with("cuLaunch") || name.starts_with("cudaGraph");
-}
-
-bool isDeviceOnly(Function function) {
-  return isKernel(function) || (function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAHostAttr>());
-}
-
 bool isLambda(Function function) {
   const auto* method = dyn_cast<CXXMethodDecl>(function);
   return method && method->getParent()->isLambda();
 }
 
+StringRef textOf(Function definition) {
+  const ASTContext& ast = definition->getASTContext();
+  const SourceManager& sources = ast.getSourceManager();
+  return Lexer::getSourceText(sources.getExpansionRange(definition->getSourceRange()), sources, ast.getLangOpts());
+}
+
+void addEffects(const Outline& part, Outline& effects) {
+  effects.changes.insert_range(part.changes);
+  effects.callsUnknown |= part.callsUnknown;
+  effects.switchesDevice |= part.switchesDevice;
+}
+
 }  // namespace
 
 bool isKernel(Function function) { return function->getMostRecentDecl()->hasAttr<CUDAGlobalAttr>(); }
+
+bool isDeviceOnly(Function function) {
+  return isKernel(function) || (function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAHostAttr>());
+}
+
+bool isOnDevice(Variable variable) {
+  variable = variable->getMostRecentDecl();
+  const bool isFixed = variable->getType().isConstant(variable->getASTContext()) && variable->getAnyInitializer();
+  return (variable->hasAttr<CUDADeviceAttr>() || variable->hasAttr<CUDAConstantAttr>()) &&
+         !variable->hasAttr<CUDASharedAttr>() && !variable->isLocalVarDecl() && !isFixed;
+}
 
 StringRef nameOf(const NamedDecl* decl) { return decl->getIdentifier() ? decl->getName() : ""; }
 
@@ -47,120 +61,34 @@ SmallVector<Function> callOperators(const CXXRecordDecl* record) {
   return operators;
 }
 
-HostIndex::HostIndex(ASTContext& ast, ArrayRef<Decl*> declarations) : ast_(ast) {
-  for (const Decl* decl : declarations) scan(decl);
-  for (size_t next = 0; next < defined_.size(); ++next) {
-    for (Function named : outline(defined_[next]).functions) {
-      if (!isLibrary(named)) scan(named);
-    }
-  }
+Function destructorOf(QualType type) {
+  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return nullptr;
+  return record->getDestructor() ? record->getDestructor()->getCanonicalDecl() : nullptr;
+}
+
+bool differsOnHost(Function definition) {
+  return !isDeviceOnly(definition) && textOf(definition).contains("__CUDA_ARCH__");
+}
+
+bool runsStoredCode(Function function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  if (!method) return nameOf(function) == "pthread_join";
+  if (!method->getParent()->isInStdNamespace()) return false;
+  const StringRef owner = nameOf(method->getParent());
+  return (owner == "function" && method->getOverloadedOperator() == OO_Call) ||
+         ((owner.ends_with("thread") || owner.ends_with("future")) && method->getIdentifier());
 }
 
 bool HostIndex::isLibrary(const Decl* decl) const {
-  const SourceLocation at = decl->getLocation();
+  const SourceLocation at = decl ? decl->getLocation() : SourceLocation();
   return at.isInvalid() || ast_.getSourceManager().isInSystemHeader(at);
-}
-
-void HostIndex::scan(const Decl* decl) {
-  if (!decl || isLibrary(decl)) return;
-  const auto scanAll = [&](auto&& decls) {
-    for (const Decl* inner : decls) scan(inner);
-  };
-  if (const auto* functions = dyn_cast<FunctionTemplateDecl>(decl)) {
-    if (functions->isCanonicalDecl()) scanAll(functions->specializations());
-  } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(decl)) {
-    if (classes->isCanonicalDecl()) scanAll(classes->specializations());
-  } else if (const auto* variables = dyn_cast<VarTemplateDecl>(decl)) {
-    scanAll(variables->specializations());
-  } else if (const auto* befriended = dyn_cast<FriendDecl>(decl)) {
-    scan(befriended->getFriendDecl());
-  } else if (decl->isTemplated()) {
-    return;
-  } else if (const auto* function = dyn_cast<FunctionDecl>(decl)) {
-    // Device code can launch only when it is relocatable.
-    if (!function->hasBody() || (isDeviceOnly(function) && !ast_.getLangOpts().GPURelocatableDeviceCode)) return;
-    hasMain_ |= function->isMain();
-    defined_.insert(function->getCanonicalDecl());
-  } else if (const auto* variable = dyn_cast<VarDecl>(decl)) {
-    Outline initializer;
-    if (!variable->hasAttr<CUDADeviceAttr>()) walk(variable->getInit(), initializer, 1);
-    tabled.insert_range(initializer.functions);
-    scanAll(initializer.functions);
-  } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(decl)) {
-    scanAll(cast<DeclContext>(decl)->decls());
-  }
-}
-
-void HostIndex::note(const ValueDecl* decl, SourceLocation at, Outline& outline, Use use) {
-  if (const auto* variable = dyn_cast<VarDecl>(decl)) {
-    if (variable->hasGlobalStorage() && use != Use::Read) modified_.insert(variable->getCanonicalDecl());
-  } else if (const auto* named = dyn_cast<FunctionDecl>(decl)) {
-    Function function = named->getCanonicalDecl();
-    outline.functions.insert(function);
-    outline.launches |= isKernel(function) || isLaunchApi(function);
-    if (isKernel(function)) kernels.try_emplace(function, at);
-    if (use != Use::Call) addressTaken.insert(function);
-  }
-}
-
-void HostIndex::walk(const Stmt* stmt, Outline& outline, unsigned weight, Use use) {
-  if (!stmt) return;
-  outline.cost += weight;
-  Use inner = Use::Other;  // Of the first child.
-  if (const auto* reference = dyn_cast<DeclRefExpr>(stmt)) {
-    note(reference->getDecl(), reference->getLocation(), outline, use);
-  } else if (const auto* cast = dyn_cast<ImplicitCastExpr>(stmt)) {
-    const bool reads = cast->getCastKind() == CK_LValueToRValue ||
-                       (cast->getCastKind() == CK_NoOp && cast->getType().isConstQualified());
-    inner = reads ? Use::Read : use;
-  } else if (const auto* member = dyn_cast<MemberExpr>(stmt)) {
-    note(member->getMemberDecl(), member->getMemberLoc(), outline, use);
-    inner = use;
-  } else if (isa<ParenExpr, ArraySubscriptExpr>(stmt)) {
-    inner = use;
-  } else if (const auto* call = dyn_cast<CallExpr>(stmt)) {
-    outline.launches |= !call->getDirectCallee() && !isa<CXXPseudoDestructorExpr>(call->getCallee()->IgnoreParens());
-    inner = Use::Call;
-  } else if (const auto* construction = dyn_cast<CXXConstructExpr>(stmt)) {
-    note(construction->getConstructor(), construction->getLocation(), outline, Use::Call);
-  } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(stmt)) {
-    walk(argument->getExpr(), outline, weight);
-  } else if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(stmt)) {
-    walk(initializer->getExpr(), outline, weight);
-  } else if (const auto* lambda = dyn_cast<LambdaExpr>(stmt)) {
-    outline.functions.insert_range(callOperators(lambda->getLambdaClass()));
-    for (const Expr* capture : lambda->capture_inits()) walk(capture, outline, weight);
-    return;
-  } else if (const auto* update = dyn_cast<CompoundAssignOperator>(stmt)) {
-    outline.scales |= llvm::is_contained({BO_MulAssign, BO_DivAssign, BO_ShlAssign, BO_ShrAssign}, update->getOpcode());
-  } else if (isa<ForStmt, WhileStmt, CXXForRangeStmt>(stmt)) {
-    weight = std::min(weight * kLoopWeight, kMaxWeight);
-  }
-  for (const Stmt* child : stmt->children()) walk(child, outline, weight, std::exchange(inner, Use::Other));
-}
-
-const Outline& HostIndex::outline(Function function) {
-  const auto [entry, added] = outlines_.try_emplace(function);
-  Outline& result = entry->second;
-  const FunctionDecl* definition = nullptr;
-  if (added && function->hasBody(definition)) {
-    walk(definition->getBody(), result, 1);
-    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) {
-      for (const CXXCtorInitializer* initializer : constructor->inits()) walk(initializer->getInit(), result, 1);
-    }
-  }
-  return result;
-}
-
-const Outline& HostIndex::outline(const Stmt* loop) {
-  const auto [entry, added] = outlines_.try_emplace(loop);
-  if (added) walk(loop, entry->second, 1);
-  return entry->second;
 }
 
 bool HostIndex::isFollowed(Function function) const {
   if (isKernel(function)) return false;
-  return !isLibrary(function) || nameOf(function).starts_with("cudaLaunch") || isLambda(function);
+  return !isLibrary(function) || defined_.contains(function) || nameOf(function).starts_with("cudaLaunch") ||
+         isLambda(function);
 }
 
 llvm::SetVector<Function> HostIndex::reachableFrom(Function function) {
@@ -185,6 +113,21 @@ bool HostIndex::leadsToLaunch(const Outline& outline) {
   return outline.launches || llvm::any_of(outline.functions, [&](Function named) { return leadsToLaunch(named); });
 }
 
+SmallVector<Function> HostIndex::tabledIn(Variable variable) {
+  const Expr* init = isLibrary(variable) || isOnDevice(variable) ? nullptr : variable->getAnyInitializer();
+  if (!init || variable->getType()->isArithmeticType()) return {};
+  return llvm::filter_to_vector(outline(init).functions,
+                                [&](Function function) { return addressTaken.contains(function); });
+}
+
+/// Whether the function runs without a call that names it.
+bool HostIndex::isCalledImplicitly(Function function) const {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  const FunctionDecl* latest = function->getMostRecentDecl();
+  return (method && method->isVirtual()) || isa<CXXDestructorDecl>(function) || cleanups_.contains(function) ||
+         latest->hasAttr<ConstructorAttr>() || latest->hasAttr<DestructorAttr>();
+}
+
 std::vector<std::pair<Function, Origin>> HostIndex::roots() {
   llvm::DenseSet<Function> named;
   for (Function function : defined_) {
@@ -192,32 +135,92 @@ std::vector<std::pair<Function, Origin>> HostIndex::roots() {
       if (other != function) named.insert(other);
     }
   }
+  for (Variable variable : initialized) named.insert_range(outline(variable->getAnyInitializer()).functions);
+
   std::vector<std::pair<Function, Origin>> roots;
-  for (Function function : defined_) {
+  for (Function function : llvm::to_vector(defined_)) {
     if (!leadsToLaunch(function)) continue;
-    const auto* method = dyn_cast<CXXMethodDecl>(function);
-    const GVALinkage linkage = ast_.GetGVALinkageForFunction(function->getDefinition());
-    const bool exported = !hasMain_ && (linkage == GVA_StrongExternal || linkage == GVA_StrongODR);
+    const Outsiders outsiders = linkage.usersOf(function->getDefinition());
     if (isKernel(function)) {
       roots.emplace_back(function, Origin::Lost);
-    } else if (function->isMain() || exported) {
+    } else if (outsiders == Outsiders::Known) {
+      roots.emplace_back(function, Origin::Chosen);
+    } else if (function->isMain() || outsiders == Outsiders::Anyone) {
       roots.emplace_back(function, Origin::Open);
-    } else if (!named.contains(function) || (method && method->isVirtual())) {
-      // One that is used, though by no code in sight, is called by a library, a destructor or a global's initializer.
+    } else if (!named.contains(function) || isCalledImplicitly(function) || outsiders == Outsiders::Unseen) {
+      // Where the program does use it, it settles the arguments out of sight.
       roots.emplace_back(function, function->isUsed() ? Origin::Lost : Origin::Open);
     }
   }
   return roots;
 }
 
-bool HostIndex::keepsInitialValue(const VarDecl* variable) const {
+std::vector<Function> HostIndex::namedForHostOnly() const {
+  llvm::StringSet<> spelled;
+  for (Function function : defined_) {
+    if (!differsOnHost(function->getDefinition())) continue;
+    const std::string text = textOf(function->getDefinition()).str();
+    RawLexer lexer(text);
+    for (StringRef token = lexer.next().text; !token.empty(); token = lexer.next().text) {
+      if (token != nameOf(function)) spelled.insert(token);
+    }
+  }
+  std::vector<Function> named;
+  const auto isSpelled = [&](Function function) { return spelled.contains(nameOf(function)); };
+  llvm::copy_if(defined_, std::back_inserter(named), isSpelled);
+  llvm::copy_if(llvm::make_first_range(kernels), std::back_inserter(named), isSpelled);
+  return named;
+}
+
+bool HostIndex::keepsInitialValue(Variable variable) const {
   const QualType type = ast_.getBaseElementType(variable->getType());
   const auto* record = type->getAsCXXRecordDecl();
   if (type.isVolatileQualified() || (record && record->hasDefinition() && record->hasMutableFields())) return false;
-  if (type.isConstQualified()) return true;
-  return variable->hasGlobalStorage() && !isLibrary(variable) && !variable->hasAttr<CUDADeviceAttr>() &&
-         !variable->hasAttr<CUDAConstantAttr>() && !variable->hasAttr<CUDASharedAttr>() &&
-         !modified_.contains(variable->getCanonicalDecl()) && (hasMain_ || !variable->isExternallyVisible());
+  if (type.isConstQualified() && !isOnDevice(variable)) return true;
+  return variable->hasGlobalStorage() && !variable->hasAttr<CUDASharedAttr>() && isChangedOnlyByName(variable) &&
+         !isModified(variable->getCanonicalDecl());
+}
+
+bool HostIndex::isChangedOnlyByName(Variable variable) const {
+  return !isLibrary(variable) && variable->getDefinition() && !pointedTo_.contains(variable->getCanonicalDecl()) &&
+         linkage.usersOf(variable) == Outsiders::None;
+}
+
+const Outline& HostIndex::effectsOf(Function function) {
+  const auto [entry, added] = effects_.try_emplace(function);
+  Outline& effects = entry->second;
+  if (!added) return effects;
+  effects.callsUnknown = !function->hasBody() && !isLibrary(function);
+  for (Function reached : reachableFrom(function)) {
+    if (isFollowed(reached)) addEffects(outline(reached), effects);
+  }
+  return effects;
+}
+
+/// Such code cannot name the globals in question, so it changes them only by calling back into this file.
+const Outline& HostIndex::effectsOfUnknownCode() {
+  const auto [entry, added] = effects_.try_emplace(nullptr);
+  Outline& effects = entry->second;
+  if (!added) return effects;
+  for (Function function : llvm::to_vector(defined_)) {
+    if (addressTaken.contains(function) || isCalledImplicitly(function) || !function->getIdentifier() ||
+        linkage.usersOf(function->getDefinition()) != Outsiders::None) {
+      addEffects(effectsOf(function), effects);
+    }
+  }
+  return effects;
+}
+
+bool HostIndex::mayChange(Function callee, Variable variable) {
+  const Outline& effects = callee ? effectsOf(callee) : effectsOfUnknownCode();
+  return effects.changes.contains(variable) || (effects.switchesDevice && isOnDevice(variable)) ||
+         (effects.callsUnknown && callee && mayChange(nullptr, variable));
+}
+
+bool HostIndex::runsUserCode(Function destructor) {
+  const auto isWritten = [&](Function function) { return !isLibrary(function) && function->isUserProvided(); };
+  if (isLibrary(destructor)) return llvm::any_of(userCodeBehind(destructor), isWritten);
+  return isWritten(destructor) || llvm::any_of(reachableFrom(destructor), isWritten);
 }
 
 }  // namespace warpsafe::launch

@@ -66,25 +66,29 @@ Term HostTypes::constant(const APValue& value, QualType type) const {
   return lowered && value.isFloat() ? llvm::ConstantFP::get(terms_.context(), value.getFloat()) : nullptr;
 }
 
-void HostTypes::addSlots(QualType type, Slot slot, std::vector<Slot>& slots) const {
+void HostTypes::addSlots(QualType type, Slot slot, int64_t maxArrayBytes, std::vector<Slot>& slots) const {
   const auto part = [&](int64_t offset, const Twine& suffix) {
     return Slot{slot.parameter, slot.offset + offset, nullptr, (slot.name + suffix).str()};
   };
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const bool hasFields = record && record->hasDefinition() && !record->isUnion() &&
+                         llvm::none_of(record->fields(), std::mem_fn(&FieldDecl::isBitField));
+  if (!hasFields && sizeOf(type) > maxArrayBytes) return;
   if (llvm::Type* lowered = scalar(type)) {
     slot.type = lowered;
     slots.push_back(std::move(slot));
   } else if (const auto* array = ast_.getAsConstantArrayType(type)) {
     const QualType element = array->getElementType();
     for (uint64_t index = 0; index < array->getZExtSize(); ++index) {
-      addSlots(element, part(index * strideOf(element), "[" + Twine(index) + "]"), slots);
+      addSlots(element, part(index * strideOf(element), "[" + Twine(index) + "]"), maxArrayBytes, slots);
     }
-  } else if (record && !record->isUnion() && llvm::none_of(record->fields(), std::mem_fn(&FieldDecl::isBitField))) {
+  } else if (hasFields) {
     for (const CXXBaseSpecifier& base : record->bases()) {
-      addSlots(base.getType(), part(offsetOf(record, base.getType()), ""), slots);
+      addSlots(base.getType(), part(offsetOf(record, base.getType()), ""), maxArrayBytes, slots);
     }
     for (const FieldDecl* field : record->fields()) {
-      addSlots(field->getType(), part(offsetOf(field), nameOf(field).empty() ? "" : "." + nameOf(field).str()), slots);
+      addSlots(field->getType(), part(offsetOf(field), nameOf(field).empty() ? "" : "." + nameOf(field).str()),
+               maxArrayBytes, slots);
     }
   } else {
     const int64_t word = std::min<int64_t>(ast_.getTypeAlignInChars(type).getQuantity(), 8);
@@ -97,9 +101,26 @@ void HostTypes::addSlots(QualType type, Slot slot, std::vector<Slot>& slots) con
 std::vector<Slot> HostTypes::slotsOf(Function kernel) const {
   std::vector<Slot> slots;
   for (const ParmVarDecl* parameter : kernel->getDefinition()->parameters()) {
-    addSlots(parameter->getType(), {parameter->getFunctionScopeIndex(), 0, nullptr, nameOf(parameter).str()}, slots);
+    addSlots(parameter->getType(), {parameter->getFunctionScopeIndex(), 0, nullptr, nameOf(parameter).str()}, kWhole,
+             slots);
   }
   return slots;
+}
+
+std::vector<Slot> HostTypes::integersIn(Variable variable) const {
+  constexpr int64_t kMaxArrayBytes = 256;
+  std::vector<Slot> slots;
+  addSlots(variable->getType(), {.name = nameOf(variable).str()}, kMaxArrayBytes, slots);
+  std::erase_if(slots, [](const Slot& slot) { return !slot.type->isIntegerTy() || slot.bitsInMemory() > 64; });
+  return slots;
+}
+
+bool HostTypes::holdsPointers(QualType type) const {
+  type = ast_.getBaseElementType(type);
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return !type->isArithmeticType();
+  return llvm::any_of(record->bases(), [&](const CXXBaseSpecifier& base) { return holdsPointers(base.getType()); }) ||
+         llvm::any_of(record->fields(), [&](const FieldDecl* field) { return holdsPointers(field->getType()); });
 }
 
 }  // namespace warpsafe::launch

@@ -28,9 +28,12 @@ class HostTypes {
   Term constant(const clang::APValue& value, clang::QualType type) const;
 
   std::vector<Slot> slotsOf(Function kernel) const;
+  /// But for those in long arrays, which are data.
+  std::vector<Slot> integersIn(Variable variable) const;
+  bool holdsPointers(clang::QualType type) const;
 
  private:
-  void addSlots(clang::QualType type, Slot slot, std::vector<Slot>& slots) const;
+  void addSlots(clang::QualType type, Slot slot, int64_t maxArrayBytes, std::vector<Slot>& slots) const;
 
   clang::ASTContext& ast_;
   Terms& terms_;

@@ -59,7 +59,13 @@ bool Evaluator::launchThroughRuntime(const Call& call, StringRef name) {
 void Evaluator::record(Term kernel, QualType type, Term grid, Term block, Term sharedBytes,
                        llvm::function_ref<Term(unsigned)> argumentAddress) {
   forEachCallee(kernel, type, [&](Function target) {
-    if (!target || !isKernel(target) || !target->getDefinition()) return;
+    if (!target || !isKernel(target) || !target->getDefinition()) {
+      // A kernel of another file may write through its arguments too.
+      for (unsigned index = 0; target && index < target->getNumParams(); ++index) {
+        memory_.forgetPointees(argumentAddress(index), kWhole);
+      }
+      return;
+    }
     sightings_.entered.insert(target);
     Record launch = {lastNamed_.lookup(target), {}, flow_.facts()};
     for (const auto& [name, extent] : {std::pair("gridDim.", grid), std::pair("blockDim.", block)}) {
@@ -76,12 +82,17 @@ void Evaluator::record(Term kernel, QualType type, Term grid, Term block, Term s
       launch.values.push_back(value);
       if (slot.type->isPointerTy()) buffers.push_back(value);
     }
+    for (const Slot& size : sizes_.readBy(target)) launch.values.push_back(loadDeviceSize(size));
     // The kernel may write managed memory that the host reads later.
     for (Term buffer : buffers) {
-      if (memory_.holdsValues(buffer)) memory_.forget(buffer, kWhole);
+      if (Variable variable = deviceVariableAt(buffer)) sizes_.takeAsData(variable);
+      if (!memory_.holdsValues(buffer)) continue;
+      memory_.forgetPointees(buffer, kWhole);
+      memory_.forget(buffer, kWhole);
     }
     records_.emplace_back(target, std::move(launch));
   });
+  forgetWhatKernelsWrite();
 }
 
 }  // namespace warpsafe::launch

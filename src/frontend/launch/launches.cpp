@@ -1,11 +1,11 @@
 #include "frontend/launch/launches.h"
 
-#include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 
 #include "frontend/compile.h"
 #include "frontend/launch/evaluator.h"
 #include "frontend/user_sources.h"
+#include "kernel/instance.h"
 
 namespace warpsafe {
 namespace {
@@ -14,10 +14,21 @@ using namespace launch;
 
 constexpr size_t kMaxNameLength = 60;
 
-Sightings evaluateRoots(clang::ASTContext& ast, HostIndex& index, Terms& terms) {
+Sightings evaluateRoots(clang::ASTContext& ast, HostIndex& index, DeviceSizes& sizes, Terms& terms) {
   Sightings sightings;
-  sightings.taken = index.tabled;
-  for (const auto& [root, arguments] : index.roots()) Evaluator(ast, index, terms, sightings).run(root, arguments);
+  const auto evaluator = [&] { return Evaluator(ast, index, sizes, terms, sightings); };
+  sightings.escaped.insert_range(index.namedForHostOnly());
+  for (Variable global : llvm::to_vector(index.initialized)) {
+    const Outline& initializer = index.outline(global->getAnyInitializer());
+    if (!index.leadsToLaunch(initializer)) continue;
+    // A constant table is followed from the code that names it.
+    if (constantValue(global) && index.linkage.usersOf(global) == Outsiders::None) {
+      sightings.taken.insert_range(initializer.functions);
+    } else {
+      evaluator().run(global);
+    }
+  }
+  for (const auto& [root, arguments] : index.roots()) evaluator().run(root, arguments);
 
   llvm::DenseSet<Function> done;
   for (bool grew = true; grew;) {
@@ -28,7 +39,7 @@ Sightings evaluateRoots(clang::ASTContext& ast, HostIndex& index, Terms& terms) 
     for (size_t next = 0; next < sightings.escaped.size(); ++next) {
       Function function = sightings.escaped[next];
       if (isKernel(function) || !index.leadsToLaunch(function) || !done.insert(function).second) continue;
-      Evaluator(ast, index, terms, sightings).run(function, Origin::Lost);
+      evaluator().run(function, Origin::Lost);
       grew = true;
     }
   }
@@ -80,24 +91,46 @@ std::string spell(const clang::Expr* expr, const clang::ASTContext& ast) {
   return text.size() > kMaxNameLength || llvm::StringRef(text).contains('\n') ? "value" : text;
 }
 
+/// The kernels that other files may launch, and who does.
+llvm::MapVector<Function, Outsiders> sharedKernels(const Compiled& code, const HostIndex& index) {
+  llvm::MapVector<Function, Outsiders> kernels;
+  for (const llvm::Function& function : *code.generator.GetModule()) {
+    if (!warpsafe::isKernel(function)) continue;
+    const auto* kernel =
+        dyn_cast_or_null<clang::FunctionDecl>(code.generator.GetDeclForMangledName(function.getName()));
+    if (!kernel || !kernel->getDefinition() || index.isLibrary(kernel->getDefinition())) continue;
+    const Outsiders users = index.linkage.usersOf(kernel->getDefinition());
+    if (users != Outsiders::None) kernels[kernel->getCanonicalDecl()] = users;
+  }
+  return kernels;
+}
+
 }  // namespace
 
 std::vector<Launch> gatherLaunches(const Compiled& code) {
   clang::ASTContext& ast = code.ast;
   llvm::Module& module = *code.generator.GetModule();
   HostIndex index(ast, code.declarations);
-  if (index.kernels.empty()) return {};
   Terms terms(module);
-  Sightings sightings = evaluateRoots(ast, index, terms);
+  const HostTypes types(ast, terms);
+  DeviceSizes sizes(code.generator, index, types);
+  Sightings sightings = index.kernels.empty() ? Sightings() : evaluateRoots(ast, index, sizes, terms);
+  sizes.mark();
   const auto print = [&](const clang::Expr* expr) { return spell(expr, ast); };
 
   std::vector<Launch> launches;
+  const auto shared = sharedKernels(code, index);
+  for (const auto& [kernel, users] : shared) {
+    // The open launch finds the faults, and the lost one keeps what is assumed of it from making a proof.
+    if (users == Outsiders::Known || !index.kernels.contains(kernel))
+      launches.push_back(openLaunch(*sizes.compiled(kernel)));
+    index.kernels.try_emplace(kernel, kernel->getDefinition()->getLocation());
+    sightings.escaped.insert(kernel);
+  }
   for (const auto& [kernel, firstNamed] : index.kernels) {
-    if (!kernel->getDefinition()) continue;
-    llvm::Function* compiled = module.getFunction(
-        code.generator.GetMangledName({kernel->getDefinition(), clang::KernelReferenceKind::Kernel}));
-    if (!compiled || compiled->isDeclaration()) continue;
-    std::vector<Slot> slots = HostTypes(ast, terms).slotsOf(kernel);
+    llvm::Function* compiled = sizes.compiled(kernel);
+    if (!compiled) continue;
+    std::vector<Slot> slots = types.slotsOf(kernel);
     std::vector<Record> records = condense(terms, std::move(sightings.launches[kernel]));
     bool isLost = sightings.escaped.contains(kernel) ||
                   (sightings.taken.contains(kernel) && !sightings.entered.contains(kernel) && records.empty());
@@ -105,6 +138,10 @@ std::vector<Launch> gatherLaunches(const Compiled& code) {
       slots = slotsOfSignature(*compiled);
       records.clear();
       isLost = true;
+    }
+    llvm::append_range(slots, sizes.readBy(kernel));
+    for (size_t next = 0, count = isLost ? 0 : records.size(); next < count; ++next) {
+      if (std::optional<Record> twin = withChosenBlockLost(terms, records[next])) records.push_back(std::move(*twin));
     }
     if (isLost || records.empty()) {
       records.push_back(lostLaunch(terms, slots, firstNamed));

@@ -10,7 +10,7 @@ struct Compiled;
 
 /// Adds to the module a setup for each way in which the file launches a kernel that it defines.
 ///
-/// A kernel that the host code never names has no launch. One that it names only in code that cannot be reached has
+/// A kernel that no host code names has no launch. One that it names only in code that cannot be reached has
 /// one launch, which assumes `false`. One that may also be launched out of sight has a further launch, all of it lost.
 std::vector<Launch> gatherLaunches(const Compiled& code);
 

@@ -93,14 +93,22 @@ std::optional<Term> Evaluator::modelMath(const Call& call, StringRef name) {
 std::optional<Term> Evaluator::modelRuntime(const Call& call, StringRef name) {
   if (llvm::is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync", "cudaMallocHost", "cudaHostAlloc"},
                          name)) {
-    memory_.store(call.arguments[0], memory_.allocate(Origin::Lost));
+    Term buffer = memory_.allocate(Origin::Lost);
+    memory_.store(call.arguments[0], buffer);
+    if (name.contains("Managed") || name.contains("Host")) mapped_.push_back(buffer);
   } else if (name == "cudaDeviceGetAttribute") {
     const auto* attribute = dyn_cast<DeclRefExpr>(call.exprs[1]->IgnoreParenImpCasts());
     const StringRef asked = attribute ? nameOf(attribute->getDecl()) : "";
     if (asked != "cudaDevAttrWarpSize" && asked != "cudaDevAttrMaxThreadsPerBlock") return std::nullopt;
     memory_.store(call.arguments[0],
                   llvm::ConstantInt::get(terms_.integer(32), asked.ends_with("WarpSize") ? kWarpSize : kMaxThreads));
-  } else if (!launchThroughRuntime(call, name)) {
+  } else if (name == "cudaOccupancyMaxPotentialBlockSize" && constantOf(call.arguments.back()) == 0) {
+    // With no limit of the caller's, it suggests whole warps.
+    Term size = terms_.input(terms_.integer(32), Origin::Lost, {.text = "blockSize"});
+    memory_.forget(call.arguments[0], sizeof(int));
+    memory_.store(call.arguments[1],
+                  terms_.both(size, llvm::ConstantInt::get(size->getType(), 2 * kMaxThreads - kWarpSize)));
+  } else if (!accessDeviceVariable(call, name) && !launchThroughRuntime(call, name)) {
     return std::nullopt;
   }
   return unknown(call.expr, Origin::Open);
@@ -118,6 +126,26 @@ Term Evaluator::deviceProperty(const MemberExpr* member, Term address, Term load
     return llvm::ConstantInt::get(loaded->getType(), kWarpSize);
   }
   return loaded;
+}
+
+/// The members of a vector that add or take away elements at its end.
+std::optional<Term> Evaluator::modelResize(const Call& call, QualType element) {
+  const StringRef name = nameOf(call.callee);
+  if (name == "reserve") return nullptr;
+  const bool appends = name == "push_back" || name == "emplace_back";
+  if (!appends && name != "pop_back" && name != "clear") return std::nullopt;
+  Term sizeAddress = terms_.offset(call.self, terms_.sizeOf(terms_.pointer()));
+  Term size = name == "clear" ? terms_.bytes(0) : memory_.load(sizeAddress, terms_.integer(64));
+  Term result = nullptr;
+  if (name == "push_back" && element.isTriviallyCopyableType(ast_)) {
+    Term end = advance(memory_.load(call.self, terms_.pointer()), element, size, ast_.getSizeType());
+    memory_.copy(end, call.arguments[0], types_.sizeOf(element));
+  } else if (appends) {
+    result = skip(call);
+  }
+  if (name != "clear") size = terms_.binary(llvm::Instruction::Add, size, terms_.bytes(appends ? 1 : -1));
+  memory_.store(sizeAddress, size);
+  return result;
 }
 
 /// A `std::vector` is kept as a pointer to its elements, then their number.
@@ -144,6 +172,7 @@ std::optional<Term> Evaluator::modelVector(const Call& call) {
     memory_.store(sizeAddress, size);
     return nullptr;
   }
+  if (const auto result = modelResize(call, element)) return result;
   if (name == "size") return sizeAt(sizeAddress);
   if (name == "empty") return terms_.negate(types_.isTrue(sizeAt(sizeAddress)));
   const bool indexes = name == "at" || call.callee->getOverloadedOperator() == OO_Subscript;

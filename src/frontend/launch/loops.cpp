@@ -1,3 +1,4 @@
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/launch/evaluator.h"
@@ -62,15 +63,20 @@ std::optional<Evaluator::Counter> Evaluator::findCounter(const Loop& loop) {
   }
   const bool rises = bound->getOpcode() == BO_LT || bound->getOpcode() == BO_LE;
   if (step == 0 || rises != (step > 0)) return std::nullopt;
+  // A counter that wraps round is no longer between its first value and its bound.
+  const QualType type = counter->getType();
+  const bool mayPassZero = !type->isSignedIntegerType() && !rises && (step != -1 || bound->getOpcode() == BO_GE);
+  if (mayPassZero || ast_.isPromotableIntegerType(type)) return std::nullopt;
 
   Term address = evaluate(counter);
-  Counter found = {address, load(address, counter), step, counter->getType()->isSignedIntegerType(), {}, {counter}};
+  Counter found = {address, load(address, counter), nullptr, step, type, {}, {counter}};
   const auto first = constantOf(found.first);
   // The bound is evaluated once more than the program does, which a const getter such as `size()` can bear.
   const auto* getter = dyn_cast<CXXMemberCallExpr>(bound->getRHS()->IgnoreParenCasts());
   const bool isPure = (getter && getter->getMethodDecl() && getter->getMethodDecl()->isConst()) ||
                       !bound->getRHS()->HasSideEffects(ast_);
-  if (const auto last = first && isPure ? constantOf(evaluate(bound->getRHS())) : std::nullopt) {
+  if (isPure && bound->getRHS()->getType()->isIntegerType()) found.last = evaluate(bound->getRHS());
+  if (const auto last = first && found.last ? constantOf(found.last) : std::nullopt) {
     int64_t distance = 0;
     if (!llvm::SubOverflow(*last, *first, distance)) found.trips = distance / step;
   }
@@ -122,26 +128,60 @@ Term Evaluator::enterIteration(const Counter& counter, Origin origin) {
   const auto [low, high] = counter.step > 0 ? std::pair(counter.first, value) : std::pair(value, counter.first);
   Term remainder = terms_.binary(llvm::Instruction::URem, terms_.binary(llvm::Instruction::Sub, high, low),
                                  llvm::ConstantInt::get(type, std::abs(counter.step), false, true));
-  flow_.here =
-      flow_.extend(flow_.here, terms_.compare(counter.isSigned ? CmpInst::ICMP_SGE : CmpInst::ICMP_UGE, high, low));
+  const auto atLeast = counter.type->isSignedIntegerType() ? CmpInst::ICMP_SGE : CmpInst::ICMP_UGE;
+  flow_.here = flow_.extend(flow_.here, terms_.compare(atLeast, high, low));
   flow_.here = flow_.extend(flow_.here, terms_.negate(types_.isTrue(remainder)));
   return value;
 }
 
+/// Call it at the end of the iteration that began at `iteration`.
+std::vector<Evaluator::Tally> Evaluator::findTallies(const Memory::Ranges& written, Memory::Mark iteration) {
+  using namespace llvm::PatternMatch;
+  std::vector<Tally> tallies;
+  for (const auto& [address, size] : memory_.placesOf(written)) {
+    if (size != sizeof(int32_t) && size != sizeof(int64_t)) continue;
+    llvm::Type* type = terms_.integer(8 * size);
+    Term before = memory_.load(address, type);
+    llvm::APInt step(8 * size, 0);
+    const llvm::APInt* part = nullptr;
+    for (Term rest = nullptr; match(before, m_Add(m_Value(rest), m_APInt(part))); before = rest) step += *part;
+    if (!step.isZero() && before == memory_.loadAt(iteration, address, type)) tallies.push_back({address, step});
+  }
+  return tallies;
+}
+
+/// Call it once all that the loop writes is forgotten. Null if that has changed the bound.
+Term Evaluator::countTrips(const Loop& loop, const Counter& counter) {
+  using llvm::Instruction;
+  const auto* bound = cast<BinaryOperator>(loop.condition->IgnoreParenImpCasts());
+  if (!counter.last || evaluate(bound->getRHS()) != counter.last) return nullptr;
+  const QualType type = bound->getRHS()->getType();
+  const auto number = [&](int64_t value) { return llvm::ConstantInt::get(counter.last->getType(), value); };
+  Term first = types_.convert(counter.first, counter.type, type);
+  const auto [low, high] = counter.step > 0 ? std::pair(first, counter.last) : std::pair(counter.last, first);
+  const bool isStrict = bound->getOpcode() == BO_LT || bound->getOpcode() == BO_GT;
+  Term distance = terms_.binary(Instruction::Sub, terms_.binary(Instruction::Sub, high, low), number(isStrict));
+  Term trips = terms_.binary(Instruction::Add,
+                             terms_.binary(Instruction::UDiv, distance, number(std::abs(counter.step))), number(1));
+  return terms_.select(arithmetic(bound->getOpcode(), first, counter.last, type), trips, number(0));
+}
+
 /// Evaluates one iteration that stands for all: whatever a pass writes is forgotten before the next, until a pass
-/// writes nothing new. Only that last pass leaves launches and jumps behind.
+/// writes nothing new. Only that last pass leaves launches and jumps behind. A tally then gets its final value.
 void Evaluator::summarize(const Loop& loop, std::optional<Counter> counter, bool launches) {
   const Path entry = flow_.here;
   const size_t jumps = jumps_.size();
   const size_t records = records_.size();
   const size_t aborts = flow_.abortCount();
+  const Memory::Mark start = memory_.mark();
   Memory::Ranges written;
+  std::vector<Tally> tallies;
   for (unsigned pass = 0; !gaveUp_; ++pass) {
     gaveUp_ = pass == kMaxPasses;
     jumps_.resize(jumps);
     records_.resize(records);
     const Memory::Mark beforeCounter = memory_.mark();
-    Term count = counter ? enterIteration(*counter, launches ? Origin::Open : Origin::Lost) : nullptr;
+    Term count = counter ? enterIteration(*counter, launches ? Origin::Chosen : Origin::Lost) : nullptr;
     memory_.addWritten(beforeCounter, written);
     const Memory::Mark mark = memory_.mark();
     Term goesOn = test(loop);
@@ -151,17 +191,26 @@ void Evaluator::summarize(const Loop& loop, std::optional<Counter> counter, bool
     bool again = memory_.addWritten(mark, written, pass == 0);
     if (counter && flow_.here) {
       Term step = llvm::ConstantInt::get(count->getType(), counter->step, true, true);
-      if (memory_.load(counter->address, count->getType()) != terms_.binary(llvm::Instruction::Add, count, step)) {
+      if (memory_.load(counter->address, count->getType()) != arithmetic(BO_Add, count, step, counter->type)) {
         counter.reset();
         again = true;
       }
     }
     // A jump out of the loop may keep the counter from some of its values.
     if (count && jumps_.size() > jumps) terms_.inputOf(count)->origin = Origin::Lost;
+    if (!again && counter && flow_.here && jumps_.size() == jumps) tallies = findTallies(written, mark);
     flow_.here = entry;
     flow_.dropAbortsFrom(aborts);
     memory_.forget(written);
     if (!again) break;
+  }
+  Term trips = tallies.empty() ? nullptr : countTrips(loop, *counter);
+  if (!trips) return;
+  for (const auto& [address, step] : tallies) {
+    llvm::Type* type = terms_.integer(step.getBitWidth());
+    Term times = terms_.cast(llvm::CastInst::getCastOpcode(trips, false, type, false), trips, type);
+    Term added = terms_.binary(llvm::Instruction::Mul, times, llvm::ConstantInt::get(type, step));
+    memory_.store(address, terms_.binary(llvm::Instruction::Add, memory_.loadAt(start, address, type), added));
   }
 }
 

@@ -25,17 +25,19 @@ Term Memory::allocate() { return create(terms_.address(), Object::Kind::Local, s
 
 Term Memory::allocate(Origin contents) { return create(terms_.address(), Object::Kind::Local, contents).address; }
 
-Term Memory::allocateGlobal(Origin contents) {
+Term Memory::allocateGlobal(Origin contents, bool isExposed) {
   Object& object = create(terms_.address(), Object::Kind::Global, contents);
-  object.exposed = true;
-  atRisk_.insert(&object);
+  object.exposed = isExposed;
+  if (isExposed) atRisk_.insert(&object);
   return object.address;
 }
 
 Memory::Object& Memory::objectAt(Term base) {
   if (Object* known = byAddress_.lookup(base)) return *known;
   const Input* input = terms_.inputOf(base);
-  return create(base, Object::Kind::Foreign, input ? input->origin : Origin::Lost);
+  Object& object = create(base, Object::Kind::Foreign, input ? input->origin : Origin::Lost);
+  object.exposed = true;
+  return object;
 }
 
 llvm::SmallVector<Memory::Target, 1> Memory::targets(Term address) {
@@ -69,7 +71,14 @@ Term Memory::load(Term address, llvm::Type* type, const Name& name) {
   for (const auto places = targets(address); const Target& target : llvm::reverse(places)) {
     const Object& object = objectAt(target.base);
     Term value = read(object, object.log.size(), target.offset, type, name);
-    if (value) result = result ? terms_.select(target.condition, value, result) : value;
+    if (!value) continue;
+    result = result ? terms_.select(target.condition, value, result) : value;
+    if (!type->isPointerTy() || object.exposed) continue;
+    // A pointer that was not followed may be any of those that the object has held.
+    llvm::SetVector<Term> bases;
+    addBases(value, bases);
+    const auto isLost = [&](Term base) { return terms_.inputOf(base) && terms_.inputOf(base)->origin == Origin::Lost; };
+    if (llvm::any_of(bases, isLost)) exposePointees(object);
   }
   return result ? result : terms_.input(type, Origin::Lost, name);
 }
@@ -134,6 +143,11 @@ void Memory::append(Object& object, const Write& write) {
   object.log.push_back(write);
   journal_.emplace_back(object.index, write.offset, write.size);
   if (object.exposed && write.kind != Write::Kind::Unknown) atRisk_.insert(&object);
+  if (!object.exposed && object.kind != Object::Kind::Global) return;
+  llvm::SetVector<Term> bases;
+  if (write.value && write.value->getType()->isPointerTy()) addBases(write.value, bases);
+  if (write.source) addPointees(*write.source, write.sourceWrites, write.sourceOffset, write.size, bases);
+  exposeAll(std::move(bases));
 }
 
 void Memory::write(Term address, Write write) {
@@ -142,7 +156,7 @@ void Memory::write(Term address, Write write) {
     Object& object = objectAt(target.base);
     const bool foreign = object.kind == Object::Kind::Foreign;
     // A pointer that was not followed may lead to any object whose address got away.
-    if (foreign && object.log.front().origin == Origin::Lost) forgetExposed();
+    if (foreign && object.log.front().origin == Origin::Lost) forgetExposedBut(&object);
     Write placed = write;
     const auto offset = constantOf(target.offset);
     if (offset && write.size < kWhole) {
@@ -178,6 +192,7 @@ void Memory::copy(Term to, Term from, int64_t size) {
                  .sourceOffset = *offset,
                  .sourceWrites = source.log.size()});
     } else {
+      exposePointees(source);
       forget(to, size);
     }
   }
@@ -230,17 +245,41 @@ std::vector<Term> Memory::forgetPointees(Term address, int64_t size) {
 void Memory::expose(Term address) {
   llvm::SetVector<Term> bases;
   addBases(address, bases);
-  for (Term base : bases) objectAt(base).exposed = true;
+  exposeAll(std::move(bases));
 }
 
-void Memory::forgetExposed() {
-  for (Object* object : atRisk_) append(*object, {.path = flow_.here, .offset = -kWhole, .size = 2 * kWhole});
+void Memory::exposePointees(const Object& object) {
+  llvm::SetVector<Term> bases;
+  addPointees(object, object.log.size(), 0, kWhole, bases);
+  exposeAll(std::move(bases));
+}
+
+void Memory::exposeAll(llvm::SetVector<Term> bases) {
+  for (size_t next = 0; next < bases.size(); ++next) {
+    Object& object = objectAt(bases[next]);
+    if (std::exchange(object.exposed, true)) continue;
+    addPointees(object, object.log.size(), 0, kWhole, bases);
+    const auto isKnown = [&](const Write& write) {
+      return write.kind != Write::Kind::Unknown && !object.log.back().forgets(write);
+    };
+    if (llvm::any_of(object.log, isKnown)) atRisk_.insert(&object);
+  }
+}
+
+void Memory::forgetExposedBut(const Object* spared) {
+  const Write all = {.path = flow_.here, .offset = -kWhole, .size = 2 * kWhole};
+  for (Object* object : atRisk_) {
+    const Write& last = object->log.back();
+    // Of the many objects behind pointers that were not followed, most have just been forgotten.
+    const bool isForgotten = object->kind == Object::Kind::Foreign && last.forgets(all) && last.path == all.path;
+    if (object != spared && !isForgotten) append(*object, all);
+  }
 }
 
 std::vector<Term> Memory::published() {
   llvm::SetVector<Term> bases;
   for (const Object& object : objects_) {
-    if (object.kind == Object::Kind::Foreign) addPointees(object, object.log.size(), 0, kWhole, bases);
+    if (object.exposed) addPointees(object, object.log.size(), 0, kWhole, bases);
   }
   return {bases.begin(), bases.end()};
 }
@@ -268,6 +307,23 @@ bool Memory::addWritten(Mark mark, Ranges& ranges, bool firstPass) const {
     if ((old || object.kind != Object::Kind::Local) && ranges.insert(range).second) grew |= old || firstPass;
   }
   return grew;
+}
+
+std::vector<std::pair<Term, int64_t>> Memory::placesOf(const Ranges& ranges) {
+  std::vector<std::pair<Term, int64_t>> places;
+  for (const auto& [index, offset, size] : ranges) {
+    places.emplace_back(terms_.offset(objects_[index].address, offset), size);
+  }
+  return places;
+}
+
+Term Memory::loadAt(Mark mark, Term place, llvm::Type* type) {
+  const Target target = targets(place).front();
+  const Object& object = objectAt(target.base);
+  const size_t later = llvm::count_if(llvm::drop_begin(journal_, mark.writes),
+                                      [&](const auto& range) { return std::get<0>(range) == object.index; });
+  Term value = read(object, object.log.size() - later, target.offset, type, {});
+  return value ? value : terms_.input(type, Origin::Lost);
 }
 
 void Memory::forget(const Ranges& ranges) {

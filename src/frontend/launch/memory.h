@@ -20,8 +20,8 @@ class Memory {
 
   Term allocate();
   Term allocate(Origin contents);
-  /// An object that exists before the code being evaluated, and that code out of sight may change.
-  Term allocateGlobal(Origin contents);
+  /// An object that exists before the code being evaluated, and that code out of sight may read.
+  Term allocateGlobal(Origin contents, bool isExposed);
   /// Declares that nothing changes the object from now on.
   void freeze(Term address) { objectAt(address).frozen = true; }
 
@@ -33,12 +33,13 @@ class Memory {
 
   /// Forgets the objects that the pointers stored in a range lead to, and returns their addresses.
   std::vector<Term> forgetPointees(Term address, int64_t size);
-  /// Notes that code out of sight may have kept this address.
+  /// Notes that code out of sight may have kept this address, and so can reach all that it leads to.
   void expose(Term address);
   /// Code out of sight has run.
-  void forgetExposed();
-  /// The pointers that were stored where the root's caller can find them.
+  void forgetExposed() { forgetExposedBut(nullptr); }
+  /// The pointers that were stored where code out of sight can find them.
   std::vector<Term> published();
+  bool isExposed(Term object) { return objectAt(object).exposed; }
   bool holdsValues(Term address);
   /// Whether `address` lies in an object that came from outside and has not been written since.
   bool isUntouched(Term address);
@@ -60,6 +61,10 @@ class Memory {
   /// Adds the ranges written since `mark`, but for new locals. True if one is new and may have been read before it.
   bool addWritten(Mark mark, Ranges& ranges, bool firstPass = false) const;
   void forget(const Ranges& ranges);
+  /// The address and the size of each range.
+  std::vector<std::pair<Term, int64_t>> placesOf(const Ranges& ranges);
+  /// What one of those places held at `mark`.
+  Term loadAt(Mark mark, Term place, llvm::Type* type);
 
  private:
   struct Object;
@@ -75,6 +80,9 @@ class Memory {
     size_t sourceWrites = 0;
 
     bool overlaps(int64_t from, int64_t count) const { return from < offset + size && offset < from + count; }
+    bool forgets(const Write& earlier) const {
+      return kind == Kind::Unknown && offset <= earlier.offset && earlier.offset + earlier.size <= offset + size;
+    }
   };
   struct Object {
     enum class Kind { Local, Global, Foreign } kind = Kind::Local;
@@ -92,6 +100,9 @@ class Memory {
   Term read(const Object& object, size_t writes, Term offset, llvm::Type* type, const Name& name);
   Term readWrite(const Object& object, size_t index, Term offset, llvm::Type* type, const Name& name);
   Term reinterpret(Term value, llvm::Type* type, const Name& name);
+  void exposeAll(llvm::SetVector<Term> bases);
+  void exposePointees(const Object& object);
+  void forgetExposedBut(const Object* spared);
   void addBases(Term pointer, llvm::SetVector<Term>& bases) const;
   void addPointees(const Object& object, size_t writes, int64_t offset, int64_t size,
                    llvm::SetVector<Term>& bases) const;

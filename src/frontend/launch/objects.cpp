@@ -1,3 +1,4 @@
+#include <clang/AST/Attr.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/launch/evaluator.h"
@@ -10,12 +11,6 @@ namespace {
 
 /// A longer array is data, not a list of sizes.
 constexpr size_t kMaxElements = 128;
-
-const APValue* constantValue(const VarDecl* variable) {
-  const VarDecl* definition = nullptr;
-  const Expr* init = variable->getAnyInitializer(definition);
-  return init && !init->isValueDependent() && !isa<ParmVarDecl>(variable) ? definition->evaluateValue() : nullptr;
-}
 
 }  // namespace
 
@@ -31,11 +26,15 @@ void Evaluator::declare(const VarDecl* variable) {
   if (variable->isConstexpr()) return;  // Made when first used.
   if (variable->hasGlobalStorage()) {
     // Only the first call runs the initializer, so it tells nothing of the value or of what follows.
-    if (!init || constantValue(variable) || !index_.leadsToLaunch(index_.outline(init))) return;
+    if (!init || constantValue(variable)) return;
     const llvm::SaveAndRestore path(flow_.here,
                                     flow_.extend(flow_.here, terms_.input(terms_.integer(1), Origin::Lost)));
-    evaluate(init);
+    initializeGlobal(variable);
     return;
+  }
+  for (const auto* array = ast_.getAsVariableArrayType(variable->getType()); array;
+       array = ast_.getAsVariableArrayType(array->getElementType())) {
+    if (array->getSizeExpr()) evaluate(array->getSizeExpr());
   }
   Term address = nullptr;
   if (variable->getType()->isReferenceType()) {
@@ -51,6 +50,9 @@ void Evaluator::declare(const VarDecl* variable) {
       initialize(address, init);
     }
     if (index_.keepsInitialValue(variable)) memory_.freeze(address);
+    const auto* cleanup = variable->getAttr<CleanupAttr>();
+    beginLife(address, cleanup ? cleanup->getFunctionDecl()->getCanonicalDecl() : destructorOf(variable->getType()),
+              /*isTemporary=*/false);
   }
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable)) {
     for (const BindingDecl* binding : decomposition->flat_bindings()) {
@@ -82,7 +84,7 @@ Term Evaluator::addressOf(const ValueDecl* decl, SourceLocation at) {
 
 /// Null if the current function does not capture `variable`. With no variable, the value of `this`.
 Term Evaluator::addressOfCapture(const ValueDecl* variable) {
-  const auto* method = dyn_cast<CXXMethodDecl>(frame_->function);
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(frame_->function);
   if (method && method->getParent()->isLambda()) {
     for (const auto [capture, field] : llvm::zip(method->getParent()->captures(), method->getParent()->fields())) {
       if (variable ? !capture.capturesVariable() || capture.getCapturedVar() != variable : !capture.capturesThis()) {
@@ -94,27 +96,6 @@ Term Evaluator::addressOfCapture(const ValueDecl* variable) {
     }
   }
   return variable ? nullptr : frame_->self;
-}
-
-/// Also serves for a local whose declaration was not evaluated: a constant, or one that a jump passed over.
-Term Evaluator::addressOfGlobal(const VarDecl* variable) {
-  if (Term known = globals_.lookup(variable->getCanonicalDecl())) return known;
-  const bool isExternal = !variable->getDefinition() && !variable->getAnyInitializer();
-  const bool isFixed = variable->isConstexpr() || index_.keepsInitialValue(variable);
-  Term address = nullptr;
-  if (variable->getType()->isReferenceType()) {
-    address = terms_.input(terms_.pointer(), Origin::Lost);
-  } else if (!isFixed) {
-    address = memory_.allocateGlobal(Origin::Lost);
-  } else {
-    address = memory_.allocate(isExternal && !index_.isLibrary(variable) ? Origin::Open : Origin::Lost);
-    const llvm::SaveAndRestore always(flow_.here, flow_.start());
-    if (const APValue* value = constantValue(variable)) {
-      storeConstant(address, *value, variable->getType(), variable->getLocation());
-    }
-    memory_.freeze(address);
-  }
-  return globals_[variable->getCanonicalDecl()] = address;
 }
 
 Term Evaluator::addressOfField(Term object, const FieldDecl* field) {
@@ -129,12 +110,21 @@ void Evaluator::storeConstant(Term address, const APValue& value, QualType type,
     memory_.store(address, number);
   } else if (value.isLValue()) {
     if (value.isNullPointer()) memory_.zero(address, types_.sizeOf(type));
-    if (const auto* function = dyn_cast_or_null<FunctionDecl>(value.getLValueBase().dyn_cast<const ValueDecl*>())) {
-      memory_.store(address, addressOf(function, at));
+    const auto* target = value.getLValueBase().dyn_cast<const ValueDecl*>();
+    if (isa_and_nonnull<FunctionDecl>(target)) memory_.store(address, addressOf(target, at));
+    if (const auto* variable = dyn_cast_or_null<VarDecl>(target); variable && variable->hasGlobalStorage()) {
+      memory_.store(address, terms_.offset(addressOfGlobal(variable), value.getLValueOffset().getQuantity()));
     }
-  } else if (value.isArray() && value.getArraySize() <= kMaxElements) {
+  } else if (value.isMemberPointer()) {
+    if (const auto* method = dyn_cast_or_null<FunctionDecl>(value.getMemberPointerDecl())) {
+      noteEscape(method->getCanonicalDecl());
+    }
+  } else if (value.isArray()) {
     const QualType element = ast_.getAsArrayType(type)->getElementType();
-    for (unsigned index = 0; index < value.getArraySize(); ++index) {
+    unsigned count = value.getArraySize();
+    // No function may get out of sight, however long its table.
+    if (count > kMaxElements) count = types_.holdsPointers(element) ? value.getArrayInitializedElts() : 0;
+    for (unsigned index = 0; index < count; ++index) {
       storeConstant(
           terms_.offset(address, index * types_.strideOf(element)),
           index < value.getArrayInitializedElts() ? value.getArrayInitializedElt(index) : value.getArrayFiller(),
@@ -164,8 +154,15 @@ Term Evaluator::materialize(const Expr* expr) {
 }
 
 void Evaluator::initialize(Term address, const Expr* init) {
-  if (const auto* full = dyn_cast<FullExpr>(init)) return initialize(address, full->getSubExpr());
-  if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(init)) return initialize(address, temporary->getSubExpr());
+  if (const auto* full = dyn_cast<FullExpr>(init)) {
+    const size_t since = living_.size();
+    initialize(address, full->getSubExpr());
+    return destroyTemporaries(since);
+  }
+  if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(init)) {
+    initialize(address, temporary->getSubExpr());
+    return beginLife(address, destructorOf(init->getType()), /*isTemporary=*/true);
+  }
   const QualType type = init->getType();
   const auto* cast = dyn_cast<CastExpr>(init);
   const auto* list = dyn_cast<InitListExpr>(init);
@@ -179,6 +176,12 @@ void Evaluator::initialize(Term address, const Expr* init) {
     initialize(address, cast->getSubExpr());
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(init)) {
     construct(address, construction);
+  } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(init)) {
+    Call call = {init, inherited->getConstructor()->getCanonicalDecl(), address, type};
+    for (const ParmVarDecl* parameter : frame_->function->parameters()) {
+      handOver(call, frame_->bound.lookup(parameter), {}, kWhole, Origin::Lost);
+    }
+    skip(call);
   } else if (list && list->isTransparent()) {
     initialize(address, list->getInit(0));
   } else if (list && type->isUnionType()) {
@@ -223,6 +226,7 @@ void Evaluator::initializeList(Term address, QualType type, ArrayRef<Expr*> init
   const ArrayType* array = ast_.getAsArrayType(type);
   const bool startsAsZero = array ? isa_and_nonnull<ImplicitValueInitExpr>(filler) : inits.empty();
   startsAsZero ? memory_.zero(address, types_.sizeOf(type)) : memory_.forget(address, types_.sizeOf(type));
+  if (filler && !startsAsZero) materialize(filler);  // For the constructors that it runs.
   for (const auto [index, init] : llvm::enumerate(inits)) {
     if (array) {
       initialize(terms_.offset(address, index * types_.strideOf(array->getElementType())), init);

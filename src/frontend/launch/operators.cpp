@@ -41,12 +41,17 @@ Term Evaluator::arithmetic(BinaryOperatorKind kind, Term left, Term right, QualT
   if (BinaryOperator::isComparisonOp(kind)) return terms_.compare(static_cast<CmpInst::Predicate>(code), left, right);
   if (Instruction::isShift(code)) {
     llvm::Type* shifted = left->getType();
+    Term width = llvm::ConstantInt::get(right->getType(), shifted->getIntegerBitWidth());
+    if (!constantOf(right)) flow_.abortIf(terms_.compare(CmpInst::ICMP_UGE, right, width));
     right = terms_.cast(llvm::CastInst::getCastOpcode(right, false, shifted, false), right, shifted);
     right = terms_.both(right, llvm::ConstantInt::get(shifted, shifted->getIntegerBitWidth() - 1));
   } else if (Instruction::isIntDivRem(code) && !constantOf(right)) {
     flow_.abortIf(terms_.negate(types_.isTrue(right)));
   }
-  return terms_.binary(static_cast<Instruction::BinaryOps>(code), left, right);
+  // A narrower type is promoted first, and so may wrap.
+  const bool mustNotOverflow = llvm::is_contained({BO_Add, BO_Sub, BO_Mul}, kind) && type->isSignedIntegerType() &&
+                               !ast_.isPromotableIntegerType(type);
+  return terms_.binary(static_cast<Instruction::BinaryOps>(code), left, right, mustNotOverflow);
 }
 
 Term Evaluator::advance(Term pointer, QualType pointee, Term count, QualType countType, bool backwards) {

@@ -19,16 +19,24 @@ struct Record {
   std::vector<Term> facts;
 };
 
-/// A scalar that a kernel is passed: a parameter, or a part of one.
+/// A scalar that a kernel is given: a parameter or a device variable, or a part of one.
 struct Slot {
   unsigned parameter = 0;
   int64_t offset = 0;
   llvm::Type* type = nullptr;
   std::string name;
+  llvm::GlobalVariable* variable = nullptr;  ///< In place of the parameter.
+
+  /// Of an integer. A `bool` takes a byte.
+  unsigned bitsInMemory() const { return std::max(8U, type->getIntegerBitWidth()); }
 };
 
 /// Reduces the launches of one kernel to a few, each with only the facts that bear on it.
 std::vector<Record> condense(Terms& terms, std::vector<Record> records);
+
+/// The analysis takes an open block for whole warps, which does not hold of sizes that the program picks. This second
+/// launch, in which those are lost, keeps such a proof from standing. Nothing if the block has no such size.
+std::optional<Record> withChosenBlockLost(Terms& terms, Record record);
 
 /// Copies a record into a new function beside `kernel`, in the form that `Launch` describes.
 llvm::Function* emitSetup(Terms& terms, const Record& record, llvm::ArrayRef<Slot> slots, llvm::Function& kernel,

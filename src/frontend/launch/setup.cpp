@@ -35,6 +35,7 @@ std::vector<llvm::Value*> buildArguments(llvm::ArrayRef<llvm::Value*> values, ll
     arguments.push_back(object);
   }
   for (auto [slot, value] : llvm::zip(slots, values)) {
+    if (slot.variable) continue;
     llvm::Value*& argument = arguments[slot.parameter];
     if (!kernel.getArg(slot.parameter)->hasByValAttr()) {
       argument = value;
@@ -88,6 +89,10 @@ llvm::Function* emitSetup(Terms& terms, const Record& record, llvm::ArrayRef<Slo
   const auto passed = llvm::ArrayRef(values).drop_front(kShapeValues);
   for (auto [slot, value] : llvm::zip(slots, passed)) {
     if (llvm::isa<llvm::Argument>(value) && !value->hasName()) value->setName(slot.name);
+    if (!slot.variable) continue;
+    builder.CreateCall(module.getOrInsertFunction(kVariableMarker, llvm::FunctionType::get(builder.getVoidTy(), true)),
+                       {slot.variable, builder.getInt64(slot.offset),
+                        builder.CreateZExt(value, builder.getIntNTy(slot.bitsInMemory()))});
   }
   builder.CreateCall(module.getOrInsertFunction(kShapeMarker, functionOf(shape)), shape);
   llvm::CallInst* call = builder.CreateCall(&kernel, buildArguments(passed, slots, kernel, builder));

@@ -39,6 +39,16 @@ void Evaluator::resume(Path entry, size_t since) {
 
 void Evaluator::execute(const Stmt* stmt) {
   if (!stmt || !flow_.here || !spend()) return;
+  const Path entry = flow_.here;
+  const size_t since = living_.size();
+  executeByKind(stmt);
+  if (isa<DeclStmt, LabelStmt>(stmt)) return;
+  // The objects of a scope end on every path out of it, jumps included.
+  const llvm::SaveAndRestore all(flow_.here, entry);
+  for (; living_.size() > since; living_.pop_back()) destroy(living_.back().address, living_.back().destructor);
+}
+
+void Evaluator::executeByKind(const Stmt* stmt) {
   if (const auto* expr = dyn_cast<Expr>(stmt)) {
     evaluate(expr);
   } else if (const auto* block = dyn_cast<CompoundStmt>(stmt)) {
@@ -73,7 +83,9 @@ void Evaluator::execute(const Stmt* stmt) {
     executeTry(attempt);
   } else if (const auto* assembly = dyn_cast<AsmStmt>(stmt)) {
     for (const Expr* output : assembly->outputs()) memory_.forget(evaluate(output), kWhole);
-  } else if (isa<IndirectGotoStmt>(stmt)) {
+  } else if (const auto* region = dyn_cast<CapturedStmt>(stmt)) {
+    execute(region->getCapturedStmt());
+  } else if (isa<IndirectGotoStmt, CoroutineBodyStmt>(stmt)) {
     gaveUp_ = true;
   } else {
     for (const Stmt* child : stmt->children()) execute(child);

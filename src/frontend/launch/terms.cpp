@@ -50,12 +50,15 @@ Term Terms::intern(const Key& key, llvm::function_ref<Term()> simplify, llvm::fu
   return interned_[key] = term;
 }
 
-Term Terms::binary(Instruction::BinaryOps opcode, Term left, Term right) {
+Term Terms::binary(Instruction::BinaryOps opcode, Term left, Term right, bool isSigned) {
   if (Instruction::isCommutative(opcode) && llvm::isa<llvm::Constant>(left)) std::swap(left, right);
   return intern(
-      {opcode, 0, nullptr, left, right},
+      {opcode, isSigned, nullptr, left, right},
       [&] { return llvm::simplifyBinOp(opcode, left, right, scratch_->getDataLayout()); },
-      [&] { return llvm::BinaryOperator::Create(opcode, left, right); });
+      [&] {
+        return isSigned ? llvm::BinaryOperator::CreateNSW(opcode, left, right)
+                        : llvm::BinaryOperator::Create(opcode, left, right);
+      });
 }
 
 Term Terms::compare(llvm::CmpInst::Predicate predicate, Term left, Term right) {
@@ -115,7 +118,7 @@ Term Terms::substitute(Term term, llvm::DenseMap<Term, Term>& replaced) {
   for (Term operand : original->operands()) operands.push_back(substitute(operand, replaced));
   const auto rebuild = [&] {
     if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(term)) {
-      return binary(operation->getOpcode(), operands[0], operands[1]);
+      return binary(operation->getOpcode(), operands[0], operands[1], hasNoSignedWrap(term));
     }
     if (auto* test = llvm::dyn_cast<llvm::CmpInst>(term))
       return compare(test->getPredicate(), operands[0], operands[1]);

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
 
 #include <memory>
 #include <string>
@@ -18,8 +19,12 @@ namespace warpsafe::launch {
 /// A host value, as an expression over inputs. Equal expressions are the same `Term`.
 using Term = llvm::Value*;
 
-/// Why a value is not known: the source leaves it open, or settles it in a way that was not followed.
-enum class Origin { Open, Lost };
+/// Why a value is not known.
+enum class Origin {
+  Open,    ///< The source leaves it free.
+  Chosen,  ///< Open too, but a loop or another file picks it, so it need not be a usual size.
+  Lost,    ///< The program settles it in a way that was not followed.
+};
 
 /// What to call an input. Few are ever shown, so an expression is printed only then.
 struct Name {
@@ -51,7 +56,8 @@ class Terms {
   Term address();
   Input* inputOf(Term term);
 
-  Term binary(llvm::Instruction::BinaryOps opcode, Term left, Term right);
+  /// `isSigned` marks a sum, difference or product that the program must not let overflow.
+  Term binary(llvm::Instruction::BinaryOps opcode, Term left, Term right, bool isSigned = false);
   Term compare(llvm::CmpInst::Predicate predicate, Term left, Term right);
   Term cast(llvm::Instruction::CastOps opcode, Term value, llvm::Type* type);
   Term select(Term condition, Term ifTrue, Term ifFalse);
@@ -79,6 +85,10 @@ class Terms {
   llvm::DenseMap<Key, Term> interned_;
   llvm::DenseMap<Term, Input> inputs_;
 };
+
+inline bool hasNoSignedWrap(Term term) {
+  return llvm::isa<llvm::OverflowingBinaryOperator>(term) && llvm::cast<llvm::Instruction>(term)->hasNoSignedWrap();
+}
 
 inline std::optional<int64_t> constantOf(Term term) {
   const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(term);

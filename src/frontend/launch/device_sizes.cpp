@@ -1,0 +1,58 @@
+#include "frontend/launch/device_sizes.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/GlobalDecl.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+
+#include "kernel/device_variables.h"
+
+namespace warpsafe::launch {
+
+using namespace clang;
+
+DeviceSizes::DeviceSizes(CodeGenerator& generator, const HostIndex& index, const HostTypes& types)
+    : generator_(generator), types_(types) {
+  for (llvm::GlobalVariable& global : generator.GetModule()->globals()) {
+    const auto* variable = dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(global.getName()));
+    if (!variable || !isOnDevice(variable) || index.isLibrary(variable)) continue;
+    variable = variable->getCanonicalDecl();
+    variables_[&global] = variable;
+    const DeviceWrites writes = deviceWritesTo(global);
+    if (writes == DeviceWrites::Data) data_.insert(variable);
+    const bool isShared = !variable->getDefinition() || index.linkage.usersOf(variable) != Outsiders::None;
+    if (writes != DeviceWrites::None || (isShared && !variable->hasAttr<CUDAConstantAttr>())) written_.insert(variable);
+  }
+}
+
+llvm::Function* DeviceSizes::compiled(Function kernel) const {
+  if (!kernel->getDefinition()) return nullptr;
+  llvm::Function* function = generator_.GetModule()->getFunction(
+      generator_.GetMangledName({kernel->getDefinition(), KernelReferenceKind::Kernel}));
+  return function && !function->isDeclaration() ? function : nullptr;
+}
+
+std::vector<Slot> DeviceSizes::sizesIn(llvm::GlobalVariable* global) const {
+  const VarDecl* variable = variables_.lookup(global);
+  if (!variable || data_.contains(variable)) return {};
+  std::vector<Slot> sizes = types_.integersIn(variable->getMostRecentDecl());
+  for (Slot& size : sizes) size.variable = global;
+  return sizes;
+}
+
+ArrayRef<Slot> DeviceSizes::readBy(Function kernel) {
+  const auto [entry, added] = readBy_.try_emplace(kernel);
+  if (llvm::Function* function = added && !variables_.empty() ? compiled(kernel) : nullptr) {
+    for (llvm::GlobalVariable* global : variablesNamedBy(*function)) llvm::append_range(entry->second, sizesIn(global));
+  }
+  return entry->second;
+}
+
+void DeviceSizes::mark() const {
+  for (llvm::GlobalVariable* global : llvm::make_first_range(variables_)) {
+    for (const Slot& size : sizesIn(global)) {
+      markAsSize(*global, size.offset, llvm::IntegerType::get(global->getContext(), size.bitsInMemory()), size.name);
+    }
+  }
+}
+
+}  // namespace warpsafe::launch
