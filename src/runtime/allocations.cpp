@@ -12,6 +12,7 @@ namespace warpsafe::rt {
 namespace {
 
 constexpr size_t kGuardBytes = 4096;
+constexpr size_t kHugePageBytes = 2 << 20;
 constexpr size_t kQuarantineLength = 4096;
 
 struct Table {
@@ -38,7 +39,8 @@ void* allocate(size_t bytes, MemoryKind kind) {
   if (table().bytes + bytes > kDeviceBytes) return nullptr;
   void* memory = mmap(nullptr, mappedBytes({0, bytes}), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
-  madvise(memory, bytes, MADV_HUGEPAGE);
+  // The advice splits the mapping in two, and a process may have only so many.
+  if (bytes >= kHugePageBytes) madvise(memory, bytes, MADV_HUGEPAGE);
   const Span span = spanOf(memory, bytes);
   table().byStart[span.begin] = {span, kind};
   table().bytes += bytes;

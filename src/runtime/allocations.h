@@ -8,7 +8,7 @@
 /// The memory that kernels may touch. Safe to call from any thread.
 namespace warpsafe::rt {
 
-enum class MemoryKind { Device, Managed, Pinned, Registered, Variable };
+enum class MemoryKind { Device, Heap, Managed, Pinned, Registered, Variable };
 
 struct Allocation {
   Span span{};

@@ -13,9 +13,13 @@ namespace warpsafe::rt {
 
 /// Keeps an error for `cudaGetLastError`.
 cudaError_t remember(cudaError_t error);
-/// The same, but after a kernel has failed, it gives that failure. Only questions about the device go round it.
+/// The same, but after a kernel has failed, it gives that failure, and in a host function it refuses. Only questions
+/// about the device go round it.
 cudaError_t answer(cudaError_t error = cudaSuccess);
 void failDevice(cudaError_t error);
+
+/// Whether this thread is in a function that a stream calls, where CUDA's calls are not permitted.
+inline thread_local bool inHostFunction = false;
 
 inline cudaError_t valid(bool condition) { return answer(condition ? cudaSuccess : cudaErrorInvalidValue); }
 inline cudaError_t validDevice(int index) { return remember(index == 0 ? cudaSuccess : cudaErrorInvalidDevice); }

@@ -1,3 +1,5 @@
+#include <llvm/Support/MathExtras.h>
+
 #include <atomic>
 #include <bit>
 #include <cstdio>
@@ -6,7 +8,8 @@
 
 #include "runtime/allocations.h"
 #include "runtime/api/api.h"
-#include "runtime/exec/launcher.h"
+#include "runtime/grid.h"
+#include "runtime/heap.h"
 
 namespace warpsafe::rt {
 namespace {
@@ -111,6 +114,8 @@ size_t valueOf(cudaDeviceAttr attribute) {
       return device.major;
     case cudaDevAttrComputeCapabilityMinor:
       return device.minor;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio:
+      return device.minor == 0 && device.major < 11 ? 2 : 64;
     case cudaDevAttrGpuOverlap:
     case cudaDevAttrCanMapHostMemory:
     case cudaDevAttrConcurrentKernels:
@@ -131,10 +136,31 @@ size_t valueOf(cudaDeviceAttr attribute) {
 }
 
 std::map<cudaLimit, size_t> firstLimits() {
-  return {{cudaLimitStackSize, 1024},
-          {cudaLimitPrintfFifoSize, 1 << 20},
-          {cudaLimitMallocHeapSize, 8 << 20},
-          {cudaLimitDevRuntimePendingLaunchCount, 2048}};
+  std::map<cudaLimit, size_t> limits{{cudaLimitStackSize, 1024},
+                                     {cudaLimitPrintfFifoSize, 1 << 20},
+                                     {cudaLimitDevRuntimePendingLaunchCount, 2048},
+                                     {cudaLimitMaxL2FetchGranularity, 64},
+                                     {cudaLimitPersistingL2CacheSize, 0}};
+  if (device.major < 9) limits[cudaLimitDevRuntimeSyncDepth] = 2;
+  return limits;
+}
+
+size_t largestValueOf(cudaLimit limit) {
+  switch (limit) {
+    case cudaLimitStackSize:
+      return (512 << 10) - 1;
+    case cudaLimitMaxL2FetchGranularity:
+      return 128;
+    case cudaLimitPersistingL2CacheSize:
+      // That of the largest GPUs, since programs choose it for theirs without asking.
+      return 128 << 20;
+    default:
+      return SIZE_MAX;
+  }
+}
+
+cudaError_t noSuchLimit(cudaLimit limit) {
+  return answer(limit == cudaLimitDevRuntimeSyncDepth ? cudaErrorUnsupportedLimit : cudaErrorInvalidValue);
 }
 
 /// Settings that change nothing here, but that a program may read back.
@@ -180,7 +206,7 @@ void setArchitecture(uint32_t architecture) {
 using namespace warpsafe::rt;
 
 cudaError_t cudaGetDeviceCount(int* count) { return tell(count, 1); }
-cudaError_t cudaGetDevice(int* index) { return tell(index, 0); }
+cudaError_t cudaGetDevice(int* index) { return inHostFunction ? answer() : tell(index, 0); }
 cudaError_t cudaChooseDevice(int* index, const cudaDeviceProp* wanted) { return tell(wanted ? index : nullptr, 0); }
 cudaError_t cudaSetDevice(int index) { return validDevice(index); }
 cudaError_t cudaInitDevice(int index, unsigned, unsigned) { return validDevice(index); }
@@ -189,7 +215,9 @@ cudaError_t cudaDriverGetVersion(int* version) { return tell(version, CUDART_VER
 cudaError_t cudaRuntimeGetVersion(int* version) { return tell(version, CUDART_VERSION); }
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* out, int index) { return tell(out, device, index); }
 cudaError_t cudaDeviceCanAccessPeer(int* can, int index, int peer) { return tell(can, 0, index | peer); }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cache) { return give(&settings().cache, cache); }
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cache) {
+  return cache <= cudaFuncCachePreferEqual ? give(&settings().cache, cache) : valid(false);
+}
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* out) { return give(out, settings().cache); }
 cudaError_t cudaCtxResetPersistingL2Cache() { return answer(); }
 cudaError_t cudaGetDeviceFlags(unsigned* flags) { return give(flags, settings().flags | cudaDeviceMapHost); }
@@ -213,7 +241,9 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int index) {
 }
 
 cudaError_t cudaDeviceReset() {
+  if (inHostFunction) return answer();
   releaseAll();
+  resetHeap();
   resetVariables();
   failDevice(cudaSuccess);
   cudaGetLastError();
@@ -223,13 +253,18 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  constexpr size_t kStackAlignment = 16;
+  if (limit == cudaLimitMallocHeapSize) return valid(setHeapLimit(value));
   const std::scoped_lock lock(settings().mutex);
-  return give(&settings().limits[limit], value);
+  if (!settings().limits.contains(limit)) return noSuchLimit(limit);
+  if (value > largestValueOf(limit)) return valid(false);
+  return give(&settings().limits[limit], limit == cudaLimitStackSize ? llvm::alignTo(value, kStackAlignment) : value);
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  if (limit == cudaLimitMallocHeapSize) return give(value, heapLimit());
   const std::scoped_lock lock(settings().mutex);
-  return give(value, settings().limits[limit]);
+  return settings().limits.contains(limit) ? give(value, settings().limits[limit]) : noSuchLimit(limit);
 }
 
 #pragma GCC visibility push(default)

@@ -12,6 +12,7 @@ namespace {
 
 cudaError_t allocateInto(void** out, size_t bytes, MemoryKind kind) {
   if (!out || bytes == 0) return give(out, nullptr);
+  if (const cudaError_t error = answer()) return error;
   *out = allocate(bytes, kind);
   return answer(*out ? cudaSuccess : cudaErrorMemoryAllocation);
 }
@@ -33,8 +34,9 @@ bool liesIn(const void* address, Kinds kinds) {
 
 cudaError_t releaseAs(void* address, Kinds kinds) {
   if (!startingAt(address, kinds)) return valid(!address);
+  if (const cudaError_t error = answer()) return error;
   release(address);
-  return answer();
+  return cudaSuccess;
 }
 
 size_t extentOf(size_t pitch, size_t width, size_t height) {
@@ -137,7 +139,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* out, const void* add
     attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, at(address, 0)};
   } else if (found->kind == MemoryKind::Managed) {
     attributes.type = cudaMemoryTypeManaged;
-  } else if (found->kind == MemoryKind::Device || found->kind == MemoryKind::Variable) {
+  } else if (found->kind != MemoryKind::Pinned && found->kind != MemoryKind::Registered) {
     attributes = {cudaMemoryTypeDevice, 0, at(address, 0), nullptr};
   }
   return give(out, attributes);
@@ -152,8 +154,10 @@ cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t from
   if (!fits(to, extentOf(toPitch, width, height), both || kind == cudaMemcpyHostToDevice) ||
       !fits(from, extentOf(fromPitch, width, height), both || kind == cudaMemcpyDeviceToHost))
     return valid(false);
+  if (const cudaError_t error = valid(!liesIn(to, {MemoryKind::Heap}) && !liesIn(from, {MemoryKind::Heap})))
+    return error;
   for (size_t row = 0; row < height; ++row) std::memmove(at(to, row * toPitch), at(from, row * fromPitch), width);
-  return answer();
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
@@ -186,8 +190,9 @@ cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDev
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
   if (width == 0 || height == 0) return answer();
   if ((width > pitch && height > 1) || !fits(to, extentOf(pitch, width, height), true)) return valid(false);
+  if (const cudaError_t error = answer()) return error;
   for (size_t row = 0; row < height; ++row) std::memset(at(to, row * pitch), value, width);
-  return answer();
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t bytes) { return cudaMemset2D(to, bytes, value, bytes, 1); }

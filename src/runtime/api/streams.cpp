@@ -1,3 +1,5 @@
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -65,13 +67,18 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
   if (!callback || flags != 0) return valid(false);
-  callback(stream, answer(), data);
-  return answer();
+  if (inHostFunction) return answer();
+  const cudaError_t status = answer();
+  const llvm::SaveAndRestore inside(inHostFunction, true);
+  callback(stream, status, data);
+  return status;
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t function, void* data) {
-  if (function) function(data);
-  return valid(function);
+  if (const cudaError_t error = valid(function)) return error;
+  const llvm::SaveAndRestore inside(inHostFunction, true);
+  function(data);
+  return cudaSuccess;
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) {
