@@ -6,17 +6,36 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
 
 #include "cli/output.h"
 #include "report/serialize.h"
 #include "runtime/abi.h"
+#include "runtime/interrupts.h"
 
 namespace warpsafe {
 namespace {
 
-/// Returns the program's wait status. It dies with this process, and an interrupt is left to it, so that it can report.
+std::atomic<pid_t> runningProgram = 0;
+
+void passOn(int signal, siginfo_t* cause, void* /*context*/) {
+  // What a terminal sends has reached the program already.
+  const bool isFromKeyboard = signal == SIGINT && cause->si_code == SI_KERNEL;
+  if (const pid_t program = runningProgram; program > 0 && !isFromKeyboard) kill(program, signal);
+}
+
+/// From now on a request to stop goes to the program, and this process stays to write the report.
+void passInterruptsTo(pid_t program) {
+  runningProgram = program;
+  struct sigaction action{};
+  action.sa_sigaction = passOn;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : rt::kInterrupts) sigaction(signal, &action, nullptr);
+}
+
+/// Returns the program's wait status. It dies with this process.
 llvm::Expected<int> execute(const std::string& program, std::vector<std::string> words, const std::string& report,
                             Stream output) {
   std::vector<char*> argv = argvOf(words);
@@ -29,9 +48,11 @@ llvm::Expected<int> execute(const std::string& program, std::vector<std::string>
     printError("cannot start " + program + ": " + std::strerror(errno));
     _exit(2);
   }
-  std::signal(SIGINT, SIG_IGN);
+  passInterruptsTo(child);
   int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0) return llvm::errorCodeToError(llvm::errnoAsErrorCode());
+  const bool hasEnded = child > 0 && waitpid(child, &status, 0) == child;
+  runningProgram = 0;
+  if (!hasEnded) return llvm::errorCodeToError(llvm::errnoAsErrorCode());
   return status;
 }
 
