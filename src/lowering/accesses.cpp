@@ -1,10 +1,12 @@
 #include "lowering/accesses.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "kernel/libdevice.h"
 #include "kernel/memory_op.h"
+#include "lowering/alignment.h"
 #include "lowering/shared_layout.h"
 #include "lowering/targets.h"
 
@@ -33,10 +35,26 @@ uint32_t grainOf(const Use& pointer, const Value* bytes) {
   return size ? std::min<uint32_t>(commonAlignment(alignment, size->getZExtValue()).value(), rt::kWord) : 1;
 }
 
+/// The size of the floating-point numbers in a value, or zero. A `__half` is stored as an integer, so this looks at
+/// where the value came from too.
+uint32_t floatBytesOf(const Value* stored) {
+  SmallSetVector<const Value*, 8> sources;
+  if (stored) sources.insert(stored);
+  for (size_t index = 0; index < sources.size(); ++index) {
+    const Type* type = sources[index]->getType()->getScalarType();
+    // The runtime knows a NaN by the size alone, and a bfloat16's is also a half's.
+    if (type->isFloatingPointTy()) return type->getScalarSizeInBits() / 8;
+    if (isa<BitCastInst, PHINode>(sources[index])) sources.insert_range(cast<User>(sources[index])->operand_values());
+  }
+  return 0;
+}
+
 class Instrumenter {
  public:
-  Instrumenter(const Steering& steering, bool ordering, Taint& taint, Tables& tables)
-      : steering_(steering), ordering_(ordering), taint_(taint), tables_(tables) {}
+  Instrumenter(const AccessFacts& facts, Alignments alignments, Taint& taint, Tables& tables)
+      : facts_(facts), alignments_(std::move(alignments)), taint_(taint), tables_(tables) {}
+
+  DenseMap<const Instruction*, uint32_t> sites;
 
   void visit(Instruction& instruction) {
     StringRef name = calleeName(instruction);
@@ -51,28 +69,34 @@ class Instrumenter {
   }
 
  private:
-  /// Returns the origin of what is read, or null if there is nothing to check.
+  /// Returns the origin of what is read, which is a constant for global memory, or null for the thread's own.
   Value* check(Use& pointer, Value* bytes, rt::Site site, Value* stored = nullptr) {
     auto& user = *cast<Instruction>(pointer.getUser());
     const Target target = targets_.of(pointer);
     taint_.addUse(pointer, user);
-    if (target.isLocal || isWithinGlobal(pointer, bytes, user.getDataLayout())) return nullptr;
+    if (target.isLocal && !isa<AtomicRMWInst, AtomicCmpXchgInst>(user)) return nullptr;
     Builder builder(&user);
+    if (isWithinGlobal(pointer, bytes, user.getDataLayout())) return builder.getInt64(0);
     Value* address = builder.addressOf(pointer);
     if (target.variable) {
       address = builder.CreateSub(address, builder.addressOf(const_cast<GlobalVariable*>(target.variable)));
       site.variable = tables_.variables.at(target.variable);
     }
-    site.slot = slots_.try_emplace(target.base, slots_.size() % rt::kSpanSlots).first->second;
-    site.steers = steering_.steers(&user);
+    // A local is fit for a plain access and not for an atomic, so the two do not share what they have found.
+    site.slot =
+        slots_.try_emplace({target.base, site.writesAtomically()}, slots_.size() % rt::kSpanSlots).first->second;
+    site.steers = facts_.steering.steers(&user);
+    site.alignment = alignments_.lookup_or(&pointer, site.alignment);
     // A kernel's argument comes from the host, and so cannot point into shared memory.
     const bool isGlobal = isKernel(*user.getFunction()) && target.isArgument;
     if (!isGlobal && site.role != Role::AsyncCopy) site.grain = grainOf(pointer, bytes);
-    CallInst* granted = builder.hook(
-        kAccess,
-        {address, builder.CreateZExt(bytes, builder.getInt64Ty()), builder.getInt32(tables_.addSite(user, site)),
-         stored && !isGlobal ? builder.bitsOf(stored) : builder.getInt64(0)},
-        StructType::get(builder.getPtrTy(), builder.getInt64Ty()));
+    const uint32_t number = tables_.addSite(user, site);
+    if (!isa<CallInst>(user)) sites[&user] = number;
+    CallInst* granted =
+        builder.hook(kAccess,
+                     {address, builder.CreateZExt(bytes, builder.getInt64Ty()), builder.getInt32(number),
+                      stored && !isGlobal ? builder.bitsOf(stored) : builder.getInt64(0)},
+                     StructType::get(builder.getPtrTy(), builder.getInt64Ty()));
     granted->setOnlyAccessesInaccessibleMemory();
     Value* place = builder.CreateExtractValue(granted, 0);
     if (isa<CallInst>(user) && place->getType() != pointer->getType())
@@ -97,18 +121,23 @@ class Instrumenter {
     Builder builder(&access);
     const bool mayBePadding =
         access.getName().contains("copyload") && all_of(access.users(), IsaPred<StoreInst, PHINode>);
-    Value* origin = check(pointer, builder.getInt64(op.size), {.role = roleOf(access), .mayBePadding = mayBePadding},
-                          const_cast<Value*>(op.stored));
+    const rt::Site site{.role = roleOf(access),
+                        .mayBePadding = mayBePadding,
+                        .isVolatile = access.isVolatile(),
+                        .polls = facts_.polls.contains(&access),
+                        .floatBytes = floatBytesOf(op.stored)};
+    Value* origin = check(pointer, builder.getInt64(op.size), site, const_cast<Value*>(op.stored));
     if (!origin) return;
     if (op.reads && !isa<Constant>(origin)) taint_.addSource(&access, origin);
     for (Use& operand : access.operands())
-      if (&operand != &pointer)
-        taint_.addUse(operand, access, isa<Constant>(origin) || target.variable ? nullptr : pointer.get());
+      if (&operand != &pointer) taint_.addUse(operand, access, isa<Constant>(origin) ? nullptr : pointer.get());
     // The host's vector moves would fault on what is only said to be aligned.
-    if (!op.atomic) return setLoadStoreAlignment(&access, Align(1));
-    setAtomicSyncScopeID(&access, target.variable ? SyncScope::SingleThread : SyncScope::System);
-    if (!ordering_) return;
-    const AtomicOrdering ordering = orderingOfAtomic(access);
+    if (!op.atomic) setLoadStoreAlignment(&access, Align(1));
+    if (op.atomic) setAtomicSyncScopeID(&access, target.variable ? SyncScope::SingleThread : SyncScope::System);
+    // A flag counts as a relaxed atomic. Any volatile store may be to one; only a poll makes that matter.
+    const bool mayBeOnFlag = site.polls || (site.isVolatile && op.writes);
+    if (!facts_.ordering || !(op.atomic || mayBeOnFlag)) return;
+    const AtomicOrdering ordering = op.atomic ? orderingOfAtomic(access) : AtomicOrdering::Monotonic;
     if (op.reads) builder.hook("warpsafeAcquire", {pointer, builder.getInt32(isAcquireOrStronger(ordering))});
     if (op.writes) builder.hook("warpsafeRelease", {pointer, builder.getInt32(isReleaseOrStronger(ordering))});
   }
@@ -144,7 +173,7 @@ class Instrumenter {
 
   void fence(Instruction& instruction) {
     Builder builder(&instruction);
-    if (ordering_) builder.hook("warpsafeFence");
+    if (facts_.ordering) builder.hook("warpsafeFence");
     const bool ofBlock = calleeName(instruction).ends_with(".cta");
     builder.CreateFence(ofBlock ? AtomicOrdering::AcquireRelease : AtomicOrdering::SequentiallyConsistent);
     instruction.eraseFromParent();
@@ -165,8 +194,9 @@ class Instrumenter {
       present = builder.CreateBinaryIntrinsic(Intrinsic::umin, present, builder.getInt32(bytes));
       CallInst* copy = builder.CreateMemCpy(builder.generic(call.getArgOperand(0)), {},
                                             builder.generic(call.getArgOperand(1)), {}, present);
-      check(copy->getArgOperandUse(1), present, {.role = Role::Load});
-      check(copy->getArgOperandUse(0), builder.getInt64(bytes), {.role = Role::AsyncCopy});
+      check(copy->getArgOperandUse(1), present, {.role = Role::Load, .alignment = uint32_t(bytes)});
+      check(copy->getArgOperandUse(0), builder.getInt64(bytes),
+            {.role = Role::AsyncCopy, .alignment = uint32_t(bytes)});
       builder.CreateMemSet(builder.CreatePtrAdd(copy->getArgOperand(0), present), builder.getInt8(0),
                            builder.CreateSub(builder.getInt32(bytes), present), {});
     }
@@ -194,12 +224,12 @@ class Instrumenter {
     replace(call, call.use_empty() ? nullptr : builder.CreateTrunc(outcome, call.getType()));
   }
 
-  const Steering& steering_;
-  const bool ordering_;
+  const AccessFacts& facts_;
+  const Alignments alignments_;
   Taint& taint_;
   Tables& tables_;
   Targets targets_;
-  DenseMap<const Value*, uint32_t> slots_;
+  DenseMap<std::pair<const Value*, unsigned>, uint32_t> slots_;
 };
 
 }  // namespace
@@ -211,10 +241,11 @@ bool ordersThroughMemory(Function& function) {
   });
 }
 
-void instrumentAccesses(ArrayRef<Instruction*> instructions, const Steering& steering, bool ordering, Taint& taint,
-                        Tables& tables) {
-  Instrumenter instrumenter(steering, ordering, taint, tables);
+DenseMap<const Instruction*, uint32_t> instrumentAccesses(ArrayRef<Instruction*> instructions, const AccessFacts& facts,
+                                                          Taint& taint, Tables& tables) {
+  Instrumenter instrumenter(facts, findAlignments(instructions), taint, tables);
   for (Instruction* each : instructions) instrumenter.visit(*each);
+  return std::move(instrumenter.sites);
 }
 
 }  // namespace warpsafe::lowering

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lowering/polls.h"
 #include "lowering/steering.h"
 #include "lowering/taint.h"
 
@@ -8,10 +9,17 @@ namespace warpsafe::lowering {
 /// Whether the function has fences, ordered atomics or barrier objects.
 bool ordersThroughMemory(llvm::Function& function);
 
+struct AccessFacts {
+  const Steering& steering;
+  const Polls& polls;
+  bool ordering;  ///< The runtime is to hear of every atomic, flag and fence.
+};
+
 /// Puts a call to the runtime ahead of each of `instructions` that touches memory outside the thread, and makes it use
-/// the address that the call grants. With `ordering`, the runtime hears of every atomic and fence too.
+/// the address that the call grants. Returns the sites of the loads, stores and atomics.
 /// An atomic on shared memory gets the scope of a single thread, since no other core sees it.
-void instrumentAccesses(llvm::ArrayRef<llvm::Instruction*> instructions, const Steering& steering, bool ordering,
-                        Taint& taint, Tables& tables);
+llvm::DenseMap<const llvm::Instruction*, uint32_t> instrumentAccesses(llvm::ArrayRef<llvm::Instruction*> instructions,
+                                                                      const AccessFacts& facts, Taint& taint,
+                                                                      Tables& tables);
 
 }  // namespace warpsafe::lowering

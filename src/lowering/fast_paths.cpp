@@ -32,11 +32,12 @@ class FastPath : public Builder {
     // The address may be anything, so nothing is added to it.
     require(CreateICmpULT(address(), end));
     require(CreateICmpULE(bytes(), CreateSub(end, address())));
+    requireAligned(site.alignment);
     grant(CreateIntToPtr(address(), getPtrTy()));
   }
 
-  /// Without `site`, it checks only the bounds.
-  void shared(const rt::SharedVariable& variable, uint64_t size, const rt::Site* site) {
+  /// Without `site`, it checks only the bounds and the alignment.
+  void shared(const rt::SharedVariable& variable, uint64_t size, uint32_t alignment, const rt::Site* site) {
     const bool isDynamic = variable.offset == rt::kDynamic;
     const auto field = [&](size_t offset) { return bitsOf(frame_.ofBlock(getInt32Ty(), offset)); };
     Value* start = isDynamic ? field(offsetof(rt::Context, dynamicOffset)) : getInt64(variable.offset);
@@ -46,6 +47,7 @@ class FastPath : public Builder {
     Value* index = CreateIntrinsic(Intrinsic::fshr, {getInt64Ty()}, {address(), address(), getInt64(Log2_64(grain))});
     Value* count = CreateAShr(CreateSub(extent, getInt64(size - grain)), Log2_64(grain));
     require(CreateICmpULT(index, CreateSelect(CreateIsNeg(count), getInt64(0), count)));
+    if (alignment > grain) requireAligned(alignment);
     if (site) {
       const bool plain = site->role == rt::Role::Load || site->role == rt::Role::Store;
       const size_t array = grain < rt::kWord ? offsetof(rt::Context, fineCells)
@@ -83,6 +85,10 @@ class FastPath : public Builder {
       CreateCondBr(otherwise(), passed, slow_, likely);
     }
     SetInsertPoint(passed);
+  }
+
+  void requireAligned(uint32_t alignment) {
+    if (alignment > 1) require(CreateIsNull(CreateAnd(address(), alignment - 1)));
   }
 
   void requireOrdered(Value* earlier) {
@@ -220,13 +226,15 @@ void addFastPaths(Function& function, Frame& frame, const rt::Kernel* kernel, bo
     const auto* bytes = dyn_cast<ConstantInt>(call->getArgOperand(2));
     const uint64_t size = bytes ? bytes->getZExtValue() : 0;
     const bool onlyBounds = kernel && kernel->isLibrary && size != 0;
-    if (variable && !onlyBounds && !(inlineShadow && fitsInline(site.role, size, variable->grain))) continue;
+    if (variable && !onlyBounds && !(inlineShadow && !site.polls && fitsInline(site.role, size, variable->grain)))
+      continue;
     takeFieldsAtOnce(*call);
     FastPath path(*call, frame, inRankOrder);
-    !variable ? path.global(site) : path.shared(*variable, size, onlyBounds ? nullptr : &site);
+    !variable ? path.global(site) : path.shared(*variable, size, site.alignment, onlyBounds ? nullptr : &site);
   }
   const std::vector<CallInst*> uses = callsTo(function, kUse);
   for (CallInst* call : reverse(uses)) {
+    call->removeFnAttr(Attribute::Memory);
     Builder builder(call);
     builder.seldomIf(builder.CreateIsNotNull(call->getArgOperand(1)));
     call->moveBefore(builder.GetInsertPoint());

@@ -9,9 +9,12 @@
 #include "lowering/accesses.h"
 #include "lowering/backend.h"
 #include "lowering/fast_paths.h"
+#include "lowering/gpu_limits.h"
+#include "lowering/maskless.h"
 #include "lowering/portable.h"
 #include "lowering/prepare.h"
 #include "lowering/profile.h"
+#include "lowering/relayed_stores.h"
 #include "lowering/resumable.h"
 #include "lowering/shared_layout.h"
 #include "lowering/symbols.h"
@@ -60,8 +63,9 @@ void watchForTimeout(ArrayRef<Instruction*> backEdges, Tables& tables) {
 void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, SharedLayout& layout, Tables& tables) {
   layout.place(function, kernel);
   const bool checked = !kernel || !kernel->isLibrary;
-  const bool ordering =
-      checked && (othersOrder || ordersThroughMemory(function)) && (!kernel || !kernel->variables.empty());
+  // Order matters to shared memory, and to who may arrive at a named barrier.
+  const bool ordering = checked && (othersOrder || ordersThroughMemory(function)) &&
+                        (!kernel || !kernel->variables.empty() || synchronizesInPart(function));
   if (kernel) {
     kernel->partialOrder = ordering || synchronizesInPart(function);
     copyChangedArguments(function);
@@ -69,6 +73,7 @@ void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, Shared
 
   const Flow flow(function);
   const Steering steering(function);
+  const Polls polls = checked ? findPolls(function, flow, steering) : Polls();
   const std::vector<Instruction*> original = gather(function);
   Taint taint(function, tables);
   std::vector<Instruction*> backEdges;
@@ -82,12 +87,14 @@ void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, Shared
     append_range(stops, findStops(function, flow, steering, tables));
     counters = locateStops(function, stops, flow, *kernel, tables);
   }
+  const RelayedStores relayed(function, steering, checked ? ArrayRef(stops) : ArrayRef<Stop>(), tables);
   const std::vector<WeakVH> handles(original.begin(), original.end());
   instrumentStops(stops, counters, taint, tables);
   std::vector<Instruction*> survivors;
   for (const WeakVH& handle : handles)
     if (handle) survivors.push_back(cast<Instruction>(handle));
-  instrumentAccesses(survivors, steering, ordering, taint, tables);
+  relayed.describe(instrumentAccesses(survivors, {steering, polls, ordering}, taint, tables), tables);
+  reportMaskless(function, tables);
   if (kernel) layout.chooseGrains(function, *kernel);
   if (checked) taint.instrument();
   watchForTimeout(backEdges, tables);
@@ -144,6 +151,7 @@ Expected<std::string> lowerDevice(DeviceCode& code, const Options& options) {
     if (options.limited && function.getInstructionCount() > kMaxInstructions)
       return createStringError("`" + demangle(function.getName()) + "` comes to more than " + Twine(kMaxInstructions) +
                                " instructions once its calls are inlined; --no-limits goes on regardless");
+  if (Error error = checkGpuLimits(module, options.architecture)) return error;
   SharedLayout layout(module, tables);
   const bool othersOrder = any_of(module, [](Function& each) { return !isKernel(each) && ordersThroughMemory(each); });
   for (Function* kernel : kernels) described[kernel]->isLibrary = isLibraryKernel(*kernel, sources);

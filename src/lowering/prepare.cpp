@@ -9,6 +9,7 @@
 #include "kernel/gpu_meaning.h"
 #include "kernel/ptx/inline_ptx.h"
 #include "lowering/backend.h"
+#include "lowering/maskless.h"
 #include "lowering/shared_layout.h"
 
 namespace warpsafe::lowering {
@@ -18,15 +19,14 @@ using namespace llvm;
 
 /// Cooperative groups keeps the state of tiles wider than a warp in shared memory that the driver reserves.
 void provideReservedShared(CallInst& call) {
-  constexpr StringLiteral kName = "reserved.shared";
   constexpr unsigned kBytes = 1024;
   if (!cast<InlineAsm>(call.getCalledOperand())->getAsmString().contains("%reserved_smem_offset_1")) return;
   Builder builder(&call);
   Module& module = *call.getModule();
   Type* type = ArrayType::get(builder.getInt8Ty(), kBytes);
-  Constant* reserved = module.getOrInsertGlobal(kName, type, [&] {
-    return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type), kName, nullptr,
-                              GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+  Constant* reserved = module.getOrInsertGlobal(kReservedShared, type, [&] {
+    return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type), kReservedShared,
+                              nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
   });
   replace(call, builder.CreateBitOrPointerCast(builder.generic(reserved), call.getType()));
 }
@@ -57,6 +57,7 @@ void adapt(Function& function) {
   for (CallInst* call : gather<CallInst>(function, [](const CallInst& each) { return each.isInlineAsm(); }))
     provideReservedShared(*call);
   lowerInlinePtx(function);
+  giveMasks(function);
   for (CallInst* call : gather<CallInst>(function)) {
     const StringRef name = calleeName(*call);
     call->removeFnAttr(Attribute::NoReturn);

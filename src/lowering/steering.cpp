@@ -72,6 +72,24 @@ void Steering::findSteering(Function& function) {
   }
 }
 
+SmallVector<const Instruction*> Steering::branchesTo(const BasicBlock* block) const {
+  SmallVector<const Instruction*> branches;
+  for (const BasicBlock* controller : controllers_.lookup(block)) branches.push_back(controller->getTerminator());
+  return branches;
+}
+
+SmallVector<const Instruction*> Steering::branchesOf(const PHINode& phi) const {
+  SmallSetVector<const BasicBlock*, 8> parts(phi.block_begin(), phi.block_end());
+  const auto joinsHere = [&](const BasicBlock* block) { return joins_.lookup(block) == phi.getParent(); };
+  SmallVector<const Instruction*> branches;
+  for (size_t index = 0; index < parts.size(); ++index) {
+    if (joinsHere(parts[index])) branches.push_back(parts[index]->getTerminator());
+    for (const BasicBlock* controller : controllers_.lookup(parts[index]))
+      if (joinsHere(controller)) parts.insert(controller);
+  }
+  return branches;
+}
+
 const Instruction* Steering::decidingBranch(const BasicBlock* block) const {
   SmallSetVector<const BasicBlock*, 8> found;
   found.insert_range(controllers_.lookup(block));

@@ -2,12 +2,13 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 namespace warpsafe::lowering {
 
-/// Roughly, which branches decide who reaches a block, and what they depend on. It only chooses labels and tells a
-/// cause from its effects; whether there is a fault is seen at run time. The function must be in LCSSA form.
+/// Roughly, which branches decide who reaches a block, and what they depend on. It only chooses labels, tells a
+/// cause from its effects and knows idioms; whether there is a fault is seen at run time. The function must be in LCSSA
+/// form.
 class Steering {
  public:
   explicit Steering(llvm::Function& function);
@@ -18,6 +19,10 @@ class Steering {
   const llvm::Instruction* decidingBranch(const llvm::BasicBlock* block) const;
   /// Whether the value feeds a branch that decides who reaches a barrier or a warp call.
   bool steers(const llvm::Value* value) const { return steering_.contains(value); }
+  /// The branches that directly decide who reaches `block`.
+  llvm::SmallVector<const llvm::Instruction*> branchesTo(const llvm::BasicBlock* block) const;
+  /// The branches whose arms meet at `phi`, and so choose its value.
+  llvm::SmallVector<const llvm::Instruction*> branchesOf(const llvm::PHINode& phi) const;
 
  private:
   void findPerThread(llvm::Function& function);

@@ -15,6 +15,8 @@ constexpr StringLiteral kAttribute = "warpsafe.symbol";
 constexpr StringLiteral kExternal = "warpsafe.external";
 /// After each variable, so that an overrun does not land in the next.
 constexpr unsigned kGuardBytes = 64;
+/// So that whether a vector access is misaligned depends on its offset, and not on where the linker put the variable.
+constexpr Align kVariableAlignment = Align::Constant<16>();
 
 std::string symbolFor(StringRef tag, StringRef name) { return ("warpsafe." + tag + "." + name).str(); }
 
@@ -28,7 +30,6 @@ void guard(GlobalVariable& variable) {
   Module& module = *variable.getParent();
   Constant* padding = ConstantAggregateZero::get(ArrayType::get(Type::getInt8Ty(module.getContext()), kGuardBytes));
   Constant* value = variable.getInitializer();
-  variable.setAlignment(module.getDataLayout().getPreferredAlign(&variable));
   variable.replaceInitializer(ConstantStruct::getAnon({value, padding}));
   variable.setConstant(false);
   variable.setLinkage(GlobalValue::ExternalLinkage);
@@ -77,6 +78,7 @@ void exportDeviceSymbols(Module& module, const rt::Program& program,
                                                          variable.getValueType())))});
     // Merged with the tail of another string, a constant would hide that one from the runtime.
     variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    variable.setAlignment(std::max(module.getDataLayout().getPreferredAlign(&variable), kVariableAlignment));
     if (variable.hasAttribute(kAttribute)) guard(variable);
   }
   std::string bytes;

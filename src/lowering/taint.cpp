@@ -107,6 +107,10 @@ void Taint::spread() {
     for (User* user : each->users()) {
       auto* store = dyn_cast<StoreInst>(user);
       if (store && store->getValueOperand() == each) markLocal(store->getPointerOperand());
+      if (const auto [result, origin] = echoes_.lookup(store); store && result) {
+        origins_[result] = origin;
+        mark(cast<Instruction>(result));
+      }
       if (passesOn(*cast<Instruction>(user))) mark(cast<Instruction>(user));
     }
   }
@@ -191,7 +195,13 @@ void Taint::emitUse(Value* origin, Instruction& user, Value* destination) {
   if (isZero(origin)) return;
   Builder builder(&user);
   Value* where = destination ? builder.generic(destination) : Constant::getNullValue(builder.getPtrTy());
-  builder.hook(kUse, {origin, builder.getInt32(tables_.addSite(user)), where})->setOnlyAccessesInaccessibleMemory();
+  Value* bytes = builder.getInt64(0);
+  if (destination) {
+    const MemoryOp store = memoryOpsOf(user).back();
+    bytes = store.length ? builder.bitsOf(const_cast<Value*>(store.length)) : builder.getInt64(store.size);
+  }
+  builder.hook(kUse, {origin, builder.getInt32(tables_.addSite(user)), where, bytes})
+      ->setOnlyAccessesInaccessibleMemory();
 }
 
 void Taint::instrument() {

@@ -17,9 +17,11 @@ class Taint {
   void addSource(llvm::Value* value, llvm::Value* origin) { origins_[value] = origin; }
   /// Makes `store` write the origin of `value`.
   void carry(llvm::Value* value, llvm::StoreInst* store) { carried_.emplace_back(value, store); }
+  /// `result` has `origin` if the value that `given` stores may have one.
+  void addEcho(llvm::StoreInst* given, llvm::Value* result, llvm::Value* origin) { echoes_[given] = {result, origin}; }
   /// For a copy from memory that is not local, once its source has been checked.
   void addCopy(llvm::Instruction& copy, llvm::Value* origin) { copied_[&copy] = origin; }
-  /// `value` is used just ahead of `user`, unless it is stored to a `destination` that turns out to be local.
+  /// `value` is used just ahead of `user`, unless it is stored to a `destination` that turns out to be shared or local.
   void addUse(llvm::Value* value, llvm::Instruction& user, llvm::Value* destination = nullptr);
 
   void instrument();
@@ -51,6 +53,7 @@ class Taint {
   std::vector<Use> uses_;
   std::vector<std::pair<llvm::WeakTrackingVH, llvm::StoreInst*>> carried_;
   llvm::DenseMap<llvm::Value*, llvm::Value*> origins_;
+  llvm::DenseMap<llvm::Instruction*, std::pair<llvm::Value*, llvm::Value*>> echoes_;
   llvm::DenseMap<llvm::Instruction*, llvm::Value*> copied_;
   llvm::DenseMap<const llvm::Value*, Local> locals_;
   llvm::DenseSet<llvm::Instruction*> followed_;

@@ -109,21 +109,34 @@ Value* parcel(Builder& builder, size_t array, Value* lane = nullptr) {
                               builder.CreateMul(builder.bitsOf(rank), builder.getInt64(sizeof(rt::Parcel))));
 }
 
-void synchronize(const Stop& stop, ArrayRef<Value*> counters, Taint& taint) {
+/// `Thread::mask` for a barrier. An id or a count that is too large stays too large.
+Value* idAndCountOf(const SyncOp& op, Builder& builder) {
+  const auto field = [&](Value* value) {
+    return builder.CreateBinaryIntrinsic(Intrinsic::umin, value, builder.getInt32((1U << rt::kCountShift) - 1));
+  };
+  return op.count ? builder.CreateOr(field(op.id), builder.CreateShl(field(op.count), rt::kCountShift)) : field(op.id);
+}
+
+/// Hands in the thread's value with its origin, and returns the store of the value.
+StoreInst* contribute(const SyncOp& op, const rt::Site& site, Builder& builder, Taint& taint) {
+  Value* given = parcel(builder, offsetof(rt::Context, given));
+  Value* bits = builder.bitsOf(op.value);
+  if (site.relays && op.isShuffle())
+    bits = builder.CreateOr(bits, builder.CreateShl(builder.bitsOf(sourceOf(op, builder).first), rt::kSourceShift));
+  taint.carry(op.value, builder.store(builder.getInt64(0), given, offsetof(rt::Parcel, origin)));
+  return builder.store(bits, given, offsetof(rt::Parcel, value));
+}
+
+void synchronize(const Stop& stop, const rt::Site& site, ArrayRef<Value*> counters, Taint& taint) {
   const SyncOp op = *syncOpOf(*stop.at);
   Builder builder(stop.at);
   Value* self = builder.thread();
   Value* mask = op.mask ? op.mask : builder.getInt32(0);
-  if (op.isBarrier()) mask = builder.CreateAnd(op.id, rt::kBarriers - 1);
-  if (op.count) mask = builder.CreateOr(mask, builder.CreateMul(op.count, builder.getInt32(rt::kBarriers)));
+  if (op.isBarrier()) mask = idAndCountOf(op, builder);
   builder.store(mask, self, offsetof(Thread, mask));
-  if (op.value) {
-    Value* given = parcel(builder, offsetof(rt::Context, given));
-    builder.store(builder.bitsOf(op.value), given, offsetof(rt::Parcel, value));
-    if (op.isShuffle()) taint.carry(op.value, builder.store(builder.getInt64(0), given, offsetof(rt::Parcel, origin)));
-  }
+  StoreInst* given = op.value ? contribute(op, site, builder, taint) : nullptr;
   CallInst* waiting = wait(builder, stop.site, counters, mask);
-  for (Value* operand : {mask, op.lane, op.isShuffle() ? nullptr : op.value})
+  for (Value* operand : {mask, op.lane})
     if (operand) taint.addUse(operand, *waiting);
 
   Type* type = stop.at->getType();
@@ -140,6 +153,8 @@ void synchronize(const Stop& stop, ArrayRef<Value*> counters, Taint& taint) {
         takesPart, builder.load(builder.getInt64Ty(), received, offsetof(rt::Parcel, origin)), absent);
     word = builder.CreateSelect(takesPart, word, builder.getInt32(0));
     taint.addSource(word, origin);
+  } else if (given) {
+    taint.addEcho(given, word, builder.load(builder.getInt64Ty(), received, offsetof(rt::Parcel, origin)));
   }
   Value* result = builder.CreateTruncOrBitCast(word, first);
   if (!type->isStructTy()) return replace(*stop.at, result);
@@ -263,7 +278,7 @@ void instrumentStops(ArrayRef<Stop> stops, ArrayRef<Value*> counters, Taint& tai
     const rt::Site& site = tables.program.sites[stop.site];
     const ArrayRef<Value*> around = counters.take_front(site.loops.size());
     if (site.role == Role::Sync) {
-      synchronize(stop, around, taint);
+      synchronize(stop, site, around, taint);
     } else if (site.role == Role::Poll) {
       poll(stop, around);
     } else if (site.role == Role::Exit) {

@@ -63,16 +63,22 @@ struct Span {
   uintptr_t end;
 };
 
+inline constexpr unsigned kBarriers = 16;
+/// In `Thread::mask`, a barrier's count stands from this bit on, and its id below.
+inline constexpr unsigned kCountShift = 16;
+
 /// The head of a thread's frame. Its locals, and the values that live across a wait, follow the trips that it needs.
 struct Thread {
   uint32_t resume;  ///< Where it goes on; zero at the start.
   uint32_t site;    ///< Where it waits, or where it left.
   uint32_t rank;
   std::array<uint32_t, 3> index;
-  /// Of a warp call; after a shuffle, the lanes that took part. For a barrier, its number plus its count times
-  /// `kBarriers`.
+  /// Of a warp call; after a shuffle, the lanes that took part. For a barrier, its id and its count.
   uint32_t mask;
   std::array<uint32_t, kMaxLoopDepth> trips;  ///< The iteration of each loop that it is in, outermost first.
+
+  uint32_t barrierId() const { return mask % (1U << kCountShift); }
+  uint32_t barrierCount() const { return mask >> kCountShift; }  ///< Zero if it states none.
 };
 
 /// What a thread gives to a barrier or warp call, or gets from it.
@@ -81,7 +87,8 @@ struct Parcel {
   Origin origin;
 };
 
-inline constexpr unsigned kBarriers = 16;
+/// A shuffle that `Site::relays` gives its source lane too, from this bit of `Parcel::value` on.
+inline constexpr unsigned kSourceShift = 32;
 
 struct Context {
   Thread* current;

@@ -54,6 +54,13 @@ struct Site {
   bool steers = false;         ///< What it loads decides who reaches some barrier or warp call.
   bool mayBePadding = false;   ///< It is one piece of a struct's copy.
   bool valueIsSource = false;  ///< It is handed the address of the bytes that it stores.
+  bool isVolatile = false;
+  bool polls = false;       ///< A loop repeats it until it sees another value, which makes its slot a flag.
+  uint32_t alignment = 1;   ///< A GPU faults unless the address is a multiple of this.
+  uint32_t floatBytes = 0;  ///< The size of each floating-point number that it stores; zero for other values.
+  /// The loads that reach the stored value through warp calls, and those calls.
+  std::vector<uint32_t> computedFrom;
+  bool relays = false;  ///< It is a warp call that some store lists in `computedFrom`.
 
   // For places at which threads wait or leave.
   uint32_t node = 0;            ///< In `Kernel::successors`.
@@ -62,6 +69,9 @@ struct Site {
   bool perThread = false;       ///< That branch depends on the thread's index, and not just on what memory holds.
   uint32_t weight = 0;          ///< For a profile: the instructions that one visit stands for.
   std::map<Location, uint32_t> lines;  ///< How those fall on the user's lines.
+
+  bool isAtomic() const { return role == Role::AtomicLoad || writesAtomically(); }
+  bool writesAtomically() const { return role == Role::AtomicStore || role == Role::AtomicUpdate; }
 };
 
 struct Parameter {
@@ -96,8 +106,8 @@ struct Program {
 };
 
 WARPSAFE_FIELDS(SharedVariable, name, offset, bytes, grain, strides)
-WARPSAFE_FIELDS(Site, role, sync, chain, text, variable, slot, grain, steers, mayBePadding, valueIsSource, node, loops,
-                branch, perThread, weight, lines)
+WARPSAFE_FIELDS(Site, role, sync, chain, text, variable, slot, grain, steers, mayBePadding, valueIsSource, isVolatile,
+                polls, alignment, floatBytes, computedFrom, relays, node, loops, branch, perThread, weight, lines)
 WARPSAFE_FIELDS(Parameter, offset, bytes)
 WARPSAFE_FIELDS(Kernel, name, symbol, at, parameters, variables, successors, frameBytes, localsOffset, sharedExtent,
                 maxThreads, partialOrder, isLibrary)

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
@@ -12,6 +11,7 @@
 #include "report/serialize.h"
 #include "report/source_text.h"
 #include "runtime/detect/findings.h"
+#include "runtime/interrupts.h"
 #include "runtime/stack_guard.h"
 
 namespace warpsafe::rt {
@@ -20,6 +20,7 @@ namespace {
 struct Session {
   std::recursive_mutex mutex;
   Findings findings;
+  std::vector<const FaultLog*> logs;
   Profile profile;
   std::string reportPath;
   pid_t process = getpid();
@@ -36,7 +37,8 @@ bool finish(bool refused = false) {
   Session& state = session();
   const std::scoped_lock lock(state.mutex);
   if (std::exchange(state.finished, true) || getpid() != state.process) return false;
-  std::fflush(nullptr);
+  for (const FaultLog* log : state.logs)
+    for (const Sighting& sighting : log->sightings()) state.findings.add(sighting);
   llvm::raw_fd_ostream errors(STDERR_FILENO, false);
   errors.enable_colors(false);
   state.profile.print(errors);
@@ -64,8 +66,15 @@ void onFatalSignal(int signal, siginfo_t* cause, void* /*context*/) {
   alarm(kGraceSeconds);
   if (signal == SIGSEGV && isStackOverflow(cause->si_addr))
     std::fputs("warpsafe: error: a stack overflowed, as under recursion without end\n", stderr);
+  std::fflush(nullptr);
   finish();
   std::raise(signal);
+}
+
+void onInterrupt() {
+  // Only this stream: flushing them all would wait for a thread that is reading its input.
+  std::fflush(stdout);
+  finish();
 }
 
 [[gnu::constructor]] void start() {
@@ -73,11 +82,12 @@ void onFatalSignal(int signal, siginfo_t* cause, void* /*context*/) {
   unsetenv(kReportVariable);
   on_exit(
       [](int status, void*) {
+        std::fflush(nullptr);
         if (finish() && status == 0) _exit(1);
       },
       nullptr);
   guardStack();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTERM, SIGINT}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler != SIG_DFL) continue;
@@ -89,10 +99,19 @@ void onFatalSignal(int signal, siginfo_t* cause, void* /*context*/) {
 
 }  // namespace
 
-void recordFaults(const Grid& grid, uint64_t block, const FaultLog::Faults& faults) {
-  if (faults.empty()) return;
+void watch(const FaultLog& log) {
   const std::scoped_lock lock(session().mutex);
-  for (const auto& [key, fault] : faults) session().findings.add({fault, grid, block});
+  // Until a kernel runs there is nothing to lose.
+  if (session().logs.empty()) catchInterrupts(onInterrupt);
+  session().logs.push_back(&log);
+}
+
+void recordFaults(FaultLog& log) {
+  if (log.empty()) return;
+  const std::vector<Sighting> sightings = log.sightings();
+  const std::scoped_lock lock(session().mutex);
+  for (const Sighting& sighting : sightings) session().findings.add(sighting);
+  log.clear();
 }
 
 void recordProfile(Profile& profile) {

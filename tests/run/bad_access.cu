@@ -9,6 +9,9 @@
 // RUN: not %t variable 2>&1 | FileCheck %s --check-prefixes=VARIABLE,ONE
 // RUN: not %t next_buffer 2>&1 | FileCheck %s --check-prefixes=NEXT_BUFFER,ONE
 // RUN: not %t dynamic 2>&1 | FileCheck %s --check-prefixes=DYNAMIC,ONE
+// RUN: not %t vector_load 2>&1 | FileCheck %s --check-prefixes=VECTOR_LOAD,ONE
+// RUN: not %t shared_vector 2>&1 | FileCheck %s --check-prefixes=SHARED_VECTOR,ONE
+// RUN: not %t local_atomic 2>&1 | FileCheck %s --check-prefixes=LOCAL_ATOMIC,ONE
 #include "Inputs/scenarios.cuh"
 
 __device__ int table[4];
@@ -57,6 +60,45 @@ __global__ void dynamic(int* p) {
   pool[threadIdx.x] = 1;
 }
 
+struct alignas(16) Record {
+  int first, second, third, fourth;
+};
+
+__global__ void ok_aligned(int* p) {
+  __shared__ float row[8];
+  float own[5] = {};
+  *(float4*)(row + 4) = *(float4*)(own + p[1]);
+  *(float3*)(p + 9) = *(float3*)(row + 5);
+  *(int4*)table = *(int4*)(p + 16);
+  memcpy(p + 20, (char*)p + 1, 16);
+  // One field alone is a narrow load.
+  p[30] = ((Record*)(p + 1))->first;
+}
+
+// VECTOR_LOAD: is misaligned [bad-access]
+// VECTOR_LOAD: reads offset 8 of an allocation
+// VECTOR_LOAD: a multiple of 16
+__global__ void vector_load(int* p) {
+  const int4 v = *(int4*)(p + 2 * threadIdx.x);
+  p[100] = v.x + v.y + v.z + v.w;
+}
+
+// SHARED_VECTOR: this write of 8 bytes is misaligned [bad-access]
+// SHARED_VECTOR: writes `pool[1]`
+__global__ void shared_vector(int* p) {
+  extern __shared__ int pool[];
+  double* sums = (double*)(pool + p[1]);
+  sums[0] = 1;
+}
+
+// LOCAL_ATOMIC: this atomic is on the thread's local memory [bad-access]
+__global__ void local_atomic(int* p) {
+  int own[2] = {};
+  int* counter = p[1] ? own : p;
+  *counter = 1;
+  atomicAdd(counter, 1);
+}
+
 int main(int argc, char** argv) {
   start(argc, argv);
   RUN(ok_everywhere, 1, 1);
@@ -68,6 +110,10 @@ int main(int argc, char** argv) {
   RUN(variable, 1, 1);
   RUN(next_buffer, 1, 1);
   RUN(dynamic, 1, 3, 8);
+  SCENARIO(ok_aligned) data[1] = 1, ok_aligned<<<1, 1>>>(data);
+  RUN(vector_load, 1, 2);
+  RUN(shared_vector, 1, 1, 16);
+  RUN(local_atomic, 1, 1);
   return finish();
 }
 

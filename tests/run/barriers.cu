@@ -87,6 +87,13 @@ __global__ void ragged(int* p) {
   __syncthreads();
 }
 
+__global__ void ok_return_is_only_exit(int* p) {
+  for (int i = threadIdx.x;; i += blockDim.x) {
+    if (i >= 100) return;
+    __syncthreads();
+  }
+}
+
 int main(int argc, char** argv) {
   start(argc, argv);
   RUN(ok_return, 2, 96);
@@ -103,6 +110,7 @@ int main(int argc, char** argv) {
   RUN(two_sites, 2, 96);
   RUN(iterations, 2, 96);
   RUN(ragged, 2, 96);
+  RUN(ok_return_is_only_exit, 1, 64);
   return finish();
 }
 

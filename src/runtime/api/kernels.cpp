@@ -120,6 +120,9 @@ cudaError_t launch(const void* stub, dim3 gridSize, dim3 blockSize, void** argum
     case Ending::BadAddress:
       failDevice(cudaErrorIllegalAddress);
       break;
+    case Ending::Misaligned:
+      failDevice(cudaErrorMisalignedAddress);
+      break;
     case Ending::Deadlocked:
       stopProgram(grid.kernel->name + " can never finish", 1);
   }
@@ -236,13 +239,14 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
     return value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared
                ? give(&kernel->carveout, value)
                : valid(false);
-  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return answer();
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+    return valid(attribute > cudaFuncAttributeMaxDynamicSharedMemorySize && attribute < cudaFuncAttributeMax);
   if (value < 0 || value + kernel->staticBytes > deviceProperties().sharedMemPerBlockOptin) return valid(false);
   return give(&kernel->maxDynamicBytes, value);
 }
 
-cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache) {
-  return find(stub) ? answer() : noSuchKernel(stub);
+cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache cache) {
+  return find(stub) ? valid(cache <= cudaFuncCachePreferEqual) : noSuchKernel(stub);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* out, const void* stub, int threads,

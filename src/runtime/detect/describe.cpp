@@ -45,6 +45,16 @@ class Describer {
       case Fault::SkippedBarrier:
         skippedBarrier();
         break;
+      case Fault::SkippedGridBarrier:
+      case Fault::OtherGridBarrier:
+        skippedGridBarrier();
+        break;
+      case Fault::NoSuchBarrier:
+        noSuchBarrier();
+        break;
+      case Fault::BarrierIdInUse:
+        barrierIdInUse();
+        break;
       case Fault::WrongTotal:
         wrongTotal();
         break;
@@ -57,12 +67,16 @@ class Describer {
       case Fault::SkippedWarpCall:
         skippedWarpCall();
         break;
+      case Fault::Maskless:
+        maskless();
+        break;
       case Fault::AbsentLane:
         absentLane();
         break;
       case Fault::WarpRace:
       case Fault::SharedRace:
       case Fault::SameValue:
+      case Fault::DependentStore:
         race();
         break;
       case Fault::Unwritten:
@@ -71,6 +85,12 @@ class Describer {
         break;
       case Fault::OutOfBounds:
         badAccess();
+        break;
+      case Fault::Misaligned:
+        misaligned();
+        break;
+      case Fault::LocalAtomic:
+        localAtomic();
         break;
       case Fault::EarlyExit:
         earlyExit();
@@ -124,6 +144,36 @@ class Describer {
     showAbsence();
   }
 
+  void skippedGridBarrier() {
+    const std::string block = "block " + spellRank(fault.otherThread, grid.gridSize);
+    const bool hasLeft = fault.kind == Fault::SkippedGridBarrier;
+    say(Rule::DivergentBarrier,
+        hasLeft ? formatv("only {0} of {1} blocks reach this grid barrier", fault.detail, fault.amount).str()
+                : "blocks disagree on reaching this grid barrier",
+        one + " waits here",
+        "keep every block on the way to the barrier: give loops the same bounds in all blocks, and guard the work");
+    if (site.branch.line != 0) add({site.branch, "blocks can part here"});
+    if (hasLeft) return finding.witness.push_back(block + " ends without it");
+    if (fault.otherSite == fault.site) return finding.witness.push_back(block + " is here in another iteration");
+    relate(otherSite, block + " waits here");
+    if (!otherSite.chain.empty()) finding.cause = otherSite.chain.front();
+  }
+
+  void noSuchBarrier() {
+    say(Rule::DivergentBarrier, formatv("there is no barrier {0}", fault.detail), one + " names it here",
+        formatv("use an id from 0 to {0}; a GPU takes a larger one for one of those", kBarriers - 1));
+  }
+
+  void barrierIdInUse() {
+    say(Rule::DivergentBarrier,
+        formatv("groups of threads share barrier {0}, so the wrong warps can complete it", fault.detail),
+        one + " arrives here",
+        "give each group an id of its own, or make a warp wait for one use of the barrier to end before the next");
+    relate(otherSite, other + " arrives here");
+    finding.witness.push_back(
+        formatv("{0} is meant for an earlier use, but nothing keeps {1} from arriving first", other, one));
+  }
+
   void wrongTotal() {
     say(Rule::DivergentBarrier,
         formatv("this barrier waits for {0} threads, but {1} arrive with that count", fault.amount, fault.detail),
@@ -156,6 +206,11 @@ class Describer {
         one + " waits here",
         "make the call in every lane of the mask, or take the mask from a __ballot_sync ahead of the branch");
     showAbsence();
+  }
+
+  void maskless() {
+    say(Rule::WarpMask, "this warp call has no mask, and so does not exist from sm_70 on", one + " calls it",
+        "call its _sync form, with a mask of the lanes that take part");
   }
 
   void absentLane() {
@@ -194,6 +249,10 @@ class Describer {
     if (fault.kind == Fault::SameValue) {
       say(Rule::SameValueWrite, "several threads store the same value to " + slot(), mine, "let one thread store it");
       finding.level = Level::Note;
+    } else if (fault.kind == Fault::DependentStore) {
+      say(Rule::SameValueWrite, "this store to " + slot() + " is computed from the load that it races with", mine,
+          "the store cannot come first; put __syncwarp() ahead of it to say so");
+      finding.level = Level::Note;
     } else if (fault.kind == Fault::WarpRace) {
       say(Rule::WarpRace, "lanes of one warp race on " + slot(), mine,
           "put __syncwarp() between the two accesses; lanes do not run in lockstep");
@@ -217,8 +276,9 @@ class Describer {
     relate(otherSite, one + " uses it here");
     relate(grid.site(fault.thirdSite), stale ? "its writer has returned, and the others have since repeated this store"
                                              : "this updates it, but gives it no first value");
-    // Reads of one variable in one kernel have one cause.
-    finding.cause = {grid.kernel->at.file + ":" + grid.variable(variableNumber()).name, grid.kernel->at.line};
+    // Reads of one variable in one kernel have one cause if they are wrong in the same way.
+    finding.cause = {formatv("{0}:{1}:{2}", grid.kernel->at.file, grid.variable(variableNumber()).name, stale),
+                     grid.kernel->at.line};
   }
 
   std::string place() const {
@@ -234,13 +294,27 @@ class Describer {
                    fault.nearest->live ? "an" : "a freed", span.end - span.begin);
   }
 
+  std::string access() const {
+    const bool reads = site.role == Role::Load || site.role == Role::AtomicLoad;
+    return formatv("this {0} of {1} bytes", reads ? "read" : "write", fault.amount);
+  }
+
   void badAccess() {
-    const std::string what = formatv(
-        "{0} of {1} bytes", site.role == Role::Load || site.role == Role::AtomicLoad ? "read" : "write", fault.amount);
     say(Rule::BadAccess,
-        "this " + what + (fault.isShared ? " is outside its shared buffer" : " is outside any live allocation"),
-        "by " + one, "check the index against the size of the buffer");
+        access() + (fault.isShared ? " is outside its shared buffer" : " is outside any live allocation"), "by " + one,
+        "check the index against the size of the buffer");
     finding.witness.push_back(one + " " + verbOf(site.role) + " " + place());
+  }
+
+  void misaligned() {
+    say(Rule::BadAccess, access() + " is misaligned", "by " + one,
+        formatv("keep the address a multiple of {0}, or access it through a narrower type", site.alignment));
+    finding.witness.push_back(one + " " + verbOf(site.role) + " " + (fault.isShared ? slot() : place()));
+  }
+
+  void localAtomic() {
+    say(Rule::BadAccess, "this atomic is on the thread's local memory", "by " + one,
+        "atomics work on shared and global memory; update a local with plain code");
   }
 
   void earlyExit() {

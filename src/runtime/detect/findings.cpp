@@ -80,7 +80,7 @@ Report Findings::report() const {
   std::erase_if(all, [&](Described& each) {
     const auto& [fault, grid, block] = *each.sighting;
     const bool followsFromRace =
-        (each.finding.rule == Rule::UninitShared || fault.kind == Fault::SameValue) &&
+        (fault.kind == Fault::Stale || fault.isHarmlessRace()) &&
         (causes.isInRace(grid.site(fault.site)) || causes.isInRace(grid.site(fault.thirdSite)));
     if (!followsFromRace) each.member = causes.add(*each.sighting, each.finding);
     return followsFromRace;

@@ -3,16 +3,9 @@
 #include <map>
 
 #include "report/report.h"
-#include "runtime/detect/fault.h"
+#include "runtime/detect/fault_log.h"
 
 namespace warpsafe::rt {
-
-/// A fault, with the launch and the block in which it was seen.
-struct Sighting {
-  Fault fault;
-  Grid grid;
-  uint64_t block = 0;
-};
 
 /// The faults of a whole run. Each keeps its earliest sighting, so the order in which blocks ran does not show.
 class Findings {

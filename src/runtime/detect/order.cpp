@@ -13,6 +13,8 @@ void Order::startBlock(unsigned threads) {
   context_.blockStart = context_.now;
   context_.epochAge = 0;
   warpSynced_ = {};
+  beforeBarrier_ = nullptr;
+  tracksCopies_ = false;
   seen_.resize(llvm::alignTo(threads, kLanes));
 }
 
@@ -20,6 +22,11 @@ void Order::passBarrier() {
   tick();
   context_.epochStart = context_.now;
   context_.epochAge = context_.now - context_.blockStart;
+  if (tracksCopies_ && hasClocks_) {
+    const Clock* previous = nullptr;
+    for (const ClockRef& seen : seen_)
+      if (std::exchange(previous, seen.get()) != seen.get()) join(beforeBarrier_, seen);
+  }
   if (std::exchange(hasClocks_, false)) std::ranges::fill(seen_, nullptr);
   fenced_.clear();
   published_.clear();
@@ -46,12 +53,14 @@ Order::Clock& Order::own(ClockRef& clock) const {
 
 void Order::join(ClockRef& into, const ClockRef& from) const {
   if (!from || from == into) return;
-  if (!into || std::ranges::equal(into->times, from->times, std::less_equal())) {
+  if (!into || (into->times.size() <= from->times.size() &&
+                std::equal(into->times.begin(), into->times.end(), from->times.begin(), std::less_equal()))) {
     into = from;
     return;
   }
   std::vector<uint32_t>& times = own(into).times;
-  for (size_t index = 0; index < times.size(); ++index) times[index] = std::max(times[index], from->times[index]);
+  times.resize(std::max(times.size(), from->times.size()));
+  for (size_t index = 0; index < from->times.size(); ++index) times[index] = std::max(times[index], from->times[index]);
 }
 
 void Order::stamp(ClockRef& clock, unsigned warp, uint32_t lanes, uint32_t time, uint32_t warpSynced) const {
@@ -80,6 +89,21 @@ void Order::acquire(unsigned warp, uint32_t lanes, const ClockRef& clock) {
     seen = after;
   }
   hasClocks_ = true;
+}
+
+void Order::releaseCopies(unsigned thread, ClockRef& clock) {
+  std::vector<uint32_t>& times = own(clock).times;
+  times.resize(2 * seen_.size());
+  times[seen_.size() + thread] = tick();
+  tracksCopies_ = true;
+}
+
+bool Order::hasLanded(Record copy, unsigned thread) const {
+  const size_t index = seen_.size() + threadOf(copy);
+  const auto knows = [&](const ClockRef& clock) {
+    return clock && index < clock->times.size() && copy >> kTimeShift < clock->times[index];
+  };
+  return knows(seen_[thread]) || knows(beforeBarrier_);
 }
 
 void Order::fence(unsigned thread) {

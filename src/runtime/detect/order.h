@@ -16,7 +16,8 @@ inline uint32_t siteOf(Record record) { return record >> kSiteShift & (kMaxSites
 /// barrier or a whole warp's `__syncwarp` only notes the time; anything finer passes vector clocks round.
 class Order {
  public:
-  /// For each thread, the time before which its accesses are known to be over. Shared, and copied on write.
+  /// For each thread, the time before which its accesses are known to be over. Once copies are tied to a barrier
+  /// object, a second row says the same of each thread's asynchronous copies. Shared, and copied on write.
   struct Clock : llvm::RefCountedBase<Clock> {
     explicit Clock(std::vector<uint32_t> times) : times(std::move(times)) {}
     std::vector<uint32_t> times;
@@ -32,6 +33,10 @@ class Order {
   /// Adds to `clock` all that these lanes have done and seen.
   void release(unsigned warp, uint32_t lanes, ClockRef& clock);
   void acquire(unsigned warp, uint32_t lanes, const ClockRef& clock);
+  /// Whoever acquires `clock` knows that the copies which `thread` has started so far have landed.
+  void releaseCopies(unsigned thread, ClockRef& clock);
+  /// Tells later accesses from earlier ones, and orders nothing. Returns the new time.
+  uint32_t tick();
 
   void fence(unsigned thread);
   /// A relaxed atomic releases what came before the thread's last fence, and acquires at its next.
@@ -47,6 +52,9 @@ class Order {
            (hasClocks_ && seen_[thread] && time < seen_[thread]->times[other]);
   }
 
+  /// Whether a barrier object has told `thread` that the asynchronous `copy` is over.
+  bool hasLanded(Record copy, unsigned thread) const;
+
  private:
   /// What a thread had done and seen at its last fence, and what its relaxed reads have found since.
   struct Fenced {
@@ -56,7 +64,6 @@ class Order {
     ClockRef found = nullptr;
   };
 
-  uint32_t tick();
   Clock& own(ClockRef& clock) const;
   void join(ClockRef& into, const ClockRef& from) const;
   void stamp(ClockRef& clock, unsigned warp, uint32_t lanes, uint32_t time, uint32_t warpSynced) const;
@@ -65,6 +72,8 @@ class Order {
   std::array<uint32_t, kMaxBlockThreads / kLanes> warpSynced_{};
   bool hasClocks_ = false;
   std::vector<ClockRef> seen_;
+  ClockRef beforeBarrier_;  ///< All that any thread had seen, for the row of copies: a barrier does not wait for those.
+  bool tracksCopies_ = false;
   llvm::DenseMap<unsigned, Fenced> fenced_;
   llvm::DenseMap<const void*, ClockRef> published_;
 };

@@ -1,6 +1,7 @@
 #include "runtime/detect/shadow.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <cstring>
 
@@ -9,7 +10,13 @@ namespace {
 
 constexpr Record kLastStart = Record{1} << 62;
 
-bool writesAtomically(Role role) { return role == Role::AtomicStore || role == Role::AtomicUpdate; }
+/// For a half, a float or a double.
+bool isNan(const std::byte* number, uint32_t bytes) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, number, bytes);
+  const uint64_t infinity = bytes == 2 ? 0x7c00 : (bytes == 4 ? 0x7f80'0000 : 0x7ff0'0000'0000'0000);
+  return (bits & llvm::maskTrailingOnes<uint64_t>(8 * bytes - 1)) > infinity;
+}
 
 }  // namespace
 
@@ -82,10 +89,15 @@ void Shadow::forEachUnit(const Access& access, Visit visit) {
 }
 
 void Shadow::report(const Unit& unit, const Access& access, Record earlier, bool isSameValue) {
-  const bool isCopy =
-      grid_->site(siteOf(earlier)).role == Role::AsyncCopy && detailOf(unit.cell) && details_[unit.cell].copying;
+  const bool isCopy = grid_->site(siteOf(earlier)).role == Role::AsyncCopy && isCopying(unit.cell);
   const bool oneWarp = threadOf(earlier) / kLanes == access.thread / kLanes && !isCopy;
-  log_.add({.kind = isSameValue ? Fault::SameValue : (oneWarp ? Fault::WarpRace : Fault::SharedRace),
+  Fault::Kind kind = oneWarp ? Fault::WarpRace : Fault::SharedRace;
+  if (isSameValue) {
+    kind = Fault::SameValue;
+  } else if (oneWarp && relays_.feeds(earlier, grid_->site(access.site), access.thread)) {
+    kind = Fault::DependentStore;
+  }
+  log_.add({.kind = kind,
             .site = access.site,
             .otherSite = siteOf(earlier),
             .thread = access.thread,
@@ -110,15 +122,19 @@ inline void Shadow::remember(Trail& trail, uint32_t cell, Record record) {
   others.push_back(displaced);
 }
 
+inline bool Shadow::isWriteOver(uint32_t cell, unsigned thread) const {
+  const Record write = cells_[cell].write & ~kAttention;
+  return isCopying(cell) ? order_.hasLanded(write, thread) : order_.precedes(write, thread);
+}
+
 inline void Shadow::checkRead(const Unit& unit, const Access& access, bool isAtomic) {
-  const Record write = cells_[unit.cell].write & ~kAttention;
-  const Detail* detail = detailOf(unit.cell);
-  if (!order_.precedes(write, access.thread) || (detail && detail->copying)) report(unit, access, write);
-  if (!detail) return;
+  if (grid_->site(access.site).polls) log_.addFlag(unit.offset);
+  if (!isWriteOver(unit.cell, access.thread)) report(unit, access, cells_[unit.cell].write & ~kAttention);
+  if (!detailOf(unit.cell)) return;
   atomics_[unit.cell].write = 0;
   if (isAtomic || atomics_[unit.cell].reads[0] < context_.epochStart) return;
   for (const Record atomic : othersOf(unit.cell))
-    if (writesAtomically(grid_->site(siteOf(atomic)).role) && !order_.precedes(atomic, access.thread))
+    if (grid_->site(siteOf(atomic)).writesAtomically() && !order_.precedes(atomic, access.thread))
       report(unit, access, atomic);
 }
 
@@ -128,6 +144,7 @@ bool Shadow::isWritten(uint32_t cell) const {
 
 inline Origin Shadow::originAt(const Unit& unit, const Access& access) {
   const Detail* detail = detailOf(unit.cell);
+  if (detail && detail->passedOn) return detail->passedOn;
   if (detail && detail->stale)
     return originOf(Provenance::Stale, access.site, unit.offset, siteOf(cells_[unit.cell].write));
   if (detail && detail->garbageSince)
@@ -154,26 +171,39 @@ Origin Shadow::read(const Access& access) {
   return origin;
 }
 
+bool Shadow::holdsAlready(const Unit& unit, const Access& access, uint64_t value) const {
+  const Site& site = grid_->site(access.site);
+  const uint32_t skipped = unit.offset - access.offset;
+  if (unit.offset < access.offset || skipped % unit.bytes != 0) return false;
+  const auto stored = [&](uint32_t offset) {
+    return site.valueIsSource ? std::bit_cast<const std::byte*>(value) + offset
+                              : reinterpret_cast<const std::byte*>(&value) + offset % sizeof value;
+  };
+  const std::byte* held = context_.shared + access.offset;
+  if (std::memcmp(stored(skipped), held + skipped, unit.bytes) == 0) return true;
+  if (site.floatBytes == 0) return false;
+  // All NaNs are one value: a GPU's arithmetic gives one, where the CPU's keeps an operand's payload.
+  for (uint32_t start = llvm::alignDown(skipped, site.floatBytes); start < skipped + unit.bytes;
+       start += site.floatBytes)
+    if (std::memcmp(stored(start), held + start, site.floatBytes) != 0 &&
+        !(isNan(stored(start), site.floatBytes) && isNan(held + start, site.floatBytes)))
+      return false;
+  return true;
+}
+
 inline void Shadow::writeUnit(const Unit& unit, const Access& access, uint64_t value) {
   Cell& cell = cells_[unit.cell];
   const Detail* detail = detailOf(unit.cell);
   const auto isSameValue = [&](Record earlier) {
-    if (earlier & kSuperseded || grid_->site(siteOf(earlier)).role != Role::Store ||
-        grid_->site(access.site).role != Role::Store)
-      return false;
-    const uint32_t skipped = unit.offset - access.offset;
-    const auto* bytes = grid_->site(access.site).valueIsSource
-                            ? std::bit_cast<const std::byte*>(value) + skipped
-                            : reinterpret_cast<const std::byte*>(&value) + skipped % sizeof value;
-    return skipped % unit.bytes == 0 && unit.offset >= access.offset &&
-           std::memcmp(bytes, context_.shared + unit.offset, unit.bytes) == 0;
+    return !(earlier & kSuperseded) && grid_->site(siteOf(earlier)).role == Role::Store &&
+           grid_->site(access.site).role == Role::Store && holdsAlready(unit, access, value);
   };
   const auto check = [&](Record earlier) {
     if (!order_.precedes(earlier, access.thread)) report(unit, access, earlier, isSameValue(earlier));
   };
 
   const Record write = cell.write & ~kAttention;
-  const bool overtakes = !order_.precedes(write, access.thread) || (detail && detail->copying);
+  const bool overtakes = !isWriteOver(unit.cell, access.thread);
   if (overtakes) report(unit, access, write, isSameValue(write));
   for (const Record read : cell.reads) check(read);
   if (detail) {
@@ -209,14 +239,13 @@ Origin Shadow::accessAtomically(const Access& access) {
 
     Detail& detail = attend(unit.cell);
     const auto check = [&](Record read) {
-      if (order_.precedes(read, access.thread)) return;
-      const Role other = grid_->site(siteOf(read)).role;
-      if (other != Role::AtomicLoad && !writesAtomically(other)) report(unit, access, read);
+      if (!order_.precedes(read, access.thread) && !grid_->site(siteOf(read)).isAtomic()) report(unit, access, read);
     };
     if (const Trail& reads = cells_[unit.cell].reads; reads[0] >= context_.epochStart)
       llvm::for_each(llvm::concat<const Record>(reads, std::as_const(detail.others)), check);
     detail.garbageSince = found && role == Role::AtomicUpdate ? access.site : 0;
     detail.stale = false;
+    if (role == Role::AtomicStore) detail.passedOn = 0;
     remember(atomics_[unit.cell].reads, unit.cell, recordOf(access));
     const Cell& cell = cells_[unit.cell];
     if (!detail.garbageSince && !detail.copying &&
@@ -226,16 +255,26 @@ Origin Shadow::accessAtomically(const Access& access) {
   return origin;
 }
 
-void Shadow::startCopy(const Access& access) {
+void Shadow::passOn(const Access& access, Origin origin) {
+  forEachUnit(access, [&](const Unit& unit) {
+    attend(unit.cell).passedOn = origin;
+    // An atomic that gives the slot a new value must not go unseen.
+    atomics_[unit.cell].write = 0;
+  });
+}
+
+Record Shadow::startCopy(const Access& access) {
   forEachUnit(access, [&](const Unit& unit) {
     writeUnit(unit, access, 0);
     attend(unit.cell).copying = true;
   });
+  return recordOf(access);
 }
 
-void Shadow::finishCopy(const Access& access) {
+void Shadow::finishCopy(const Access& access, Record start) {
   forEachUnit(access, [&](const Unit& unit) {
-    if (detailOf(unit.cell) && details_[unit.cell].copying) cells_[unit.cell].write = recordOf(access);
+    if (isCopying(unit.cell) && cells_[unit.cell].write == (start | kAttention))
+      cells_[unit.cell].write = recordOf(access);
   });
 }
 

@@ -2,8 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "runtime/detect/fault.h"
+#include "runtime/detect/fault_log.h"
 #include "runtime/detect/order.h"
+#include "runtime/detect/relays.h"
 
 namespace warpsafe::rt {
 
@@ -19,7 +20,8 @@ class Shadow {
     uint32_t variable;
   };
 
-  Shadow(Context& context, const Order& order, FaultLog& log) : context_(context), order_(order), log_(log) {}
+  Shadow(Context& context, const Order& order, const Relays& relays, FaultLog& log)
+      : context_(context), order_(order), relays_(relays), log_(log) {}
 
   /// Before `Order::startBlock`.
   void startBlock(const Grid& grid);
@@ -30,8 +32,11 @@ class Shadow {
   /// Before the store. `value` is as `Site::valueIsSource` says.
   void write(const Access& access, uint64_t value);
   Origin accessAtomically(const Access& access);
-  void startCopy(const Access& access);
-  void finishCopy(const Access& access);
+  /// After the check of a store whose value has an origin: whoever reads these bytes gets that origin.
+  void passOn(const Access& access, Origin origin);
+  Record startCopy(const Access& access);
+  /// When its own thread has waited for it. `start` is what `startCopy` gave.
+  void finishCopy(const Access& access, Record start);
 
   /// Before `Order::passBarrier`, in a block that some threads have left.
   void markStale(unsigned leavers, llvm::function_ref<bool(unsigned)> hasLeft);
@@ -43,6 +48,7 @@ class Shadow {
     bool stale = false;
     bool copying = false;
     uint32_t garbageSince = 0;  ///< The site of an atomic update to what no thread wrote.
+    Origin passedOn = 0;        ///< That of the value which was stored.
 
     std::vector<Record> others;  ///< Unordered accesses that a trail had no room for.
   };
@@ -61,6 +67,11 @@ class Shadow {
   const Detail* detailOf(uint32_t cell) const { return cells_[cell].write & kAttention ? &details_[cell] : nullptr; }
   Record recordOf(const Access& access) const { return context_.now | access.site << kSiteShift | access.thread; }
 
+  bool isCopying(uint32_t cell) const { return detailOf(cell) && details_[cell].copying; }
+  /// Whether the cell's latest write is over, as far as `thread` can know.
+  bool isWriteOver(uint32_t cell, unsigned thread) const;
+  /// Whether the store leaves the unit as it is.
+  bool holdsAlready(const Unit& unit, const Access& access, uint64_t value) const;
   void checkRead(const Unit& unit, const Access& access, bool isAtomic);
   void writeUnit(const Unit& unit, const Access& access, uint64_t value);
   void report(const Unit& unit, const Access& access, Record earlier, bool isSameValue = false);
@@ -71,6 +82,7 @@ class Shadow {
 
   Context& context_;
   const Order& order_;
+  const Relays& relays_;
   FaultLog& log_;
   const Grid* grid_ = nullptr;
   uint32_t words_ = 0;

@@ -1,4 +1,4 @@
-// Block barriers, and named barriers with a count.
+// `__syncthreads` and its kin: barrier 0 with no count, which all threads must reach at one place.
 #include "runtime/exec/block.h"
 
 namespace warpsafe::rt {
@@ -32,6 +32,9 @@ bool Block::tryBarrier() {
       }
       warp.excused = warp.left;
     }
+  if (!named_[0].previous.empty())
+    for (const Warp& warp : warps_)
+      if (warp.atBarrier != 0) checkTurn(warp, warp.atBarrier);
   passBarrier(waiter);
   return true;
 }
@@ -66,16 +69,20 @@ void Block::forceBarrier(const Thread& waiter) {
 void Block::passBarrier(const Thread& waiter) {
   const Site& site = siteOf(waiter);
   uint32_t warps = 0;
-  unsigned leavers = 0;
-  for (const Warp& warp : warps_) {
-    warps |= uint32_t{warp.atBarrier != 0} << warp.index;
-    if (warp.left != 0) leavers += std::popcount(warp.left);
-  }
+  for (const Warp& warp : warps_) warps |= uint32_t{warp.atBarrier != 0} << warp.index;
   vote(site.sync, warps, &Warp::atBarrier);
   for (Warp& warp : warps_) warp.ready |= std::exchange(warp.atBarrier, 0);
+  if (grid_->program->profile) profile.passBarrier(site, warps);
+  beginEpoch();
+}
+
+/// Every thread has passed a barrier, or has left.
+void Block::beginEpoch() {
+  unsigned leavers = 0;
+  for (const Warp& warp : warps_)
+    if (warp.left != 0) leavers += std::popcount(warp.left);
   if (leavers != 0 && !grid_->kernel->isLibrary)
     shadow.markStale(leavers, [&](unsigned rank) { return warps_[rank / kLanes].left >> rank % kLanes & 1; });
-  if (grid_->program->profile) profile.passBarrier(site, warps);
   log.passBarrier();
   order.passBarrier();
   progressed_ = true;
@@ -85,84 +92,19 @@ void Block::vote(SyncKind kind, uint32_t warps, uint32_t Warp::* voters) {
   if (kind == SyncKind::Barrier) return;
   unsigned ayes = 0;
   unsigned all = 0;
+  Origin origin = 0;
   for (const unsigned index : Bits{warps}) {
     const Warp& warp = warps_[index];
-    ayes +=
-        std::popcount(lanesWhere(warp, warp.*voters, [&](const Thread& each) { return given[each.rank].value != 0; }));
+    for (const unsigned lane : Bits{warp.*voters}) {
+      ayes += given[index * kLanes + lane].value != 0;
+      origin = std::max(origin, given[index * kLanes + lane].origin);
+    }
     all += std::popcount(warp.*voters);
   }
   const unsigned outcome =
       kind == SyncKind::BarrierAnd ? ayes == all : (kind == SyncKind::BarrierOr ? ayes != 0 : ayes);
   for (const unsigned index : Bits{warps})
-    for (const unsigned lane : Bits{warps_[index].*voters}) received[index * kLanes + lane].value = outcome;
-}
-
-void Block::tryNamedBarrier(Warp& warp) {
-  if (warp.arrived || (warp.atNamedBarrier | warp.left) != warp.present) return;
-  const Thread& waiter = thread(warp, lowest(warp.atNamedBarrier));
-  if (lanesWith(warp, warp.atNamedBarrier, waiter) == warp.atNamedBarrier && skippers(warp, warp.left, waiter) == 0)
-    arrive(warp, waiter);
-}
-
-void Block::arrive(Warp& warp, const Thread& waiter) {
-  NamedBarrier& barrier = named_[waiter.mask % kBarriers];
-  const uint32_t count = waiter.mask / kBarriers;
-  if ((barrier.arrivals != 0 && barrier.count != count) || count % kLanes != 0) {
-    const Warp& others = warps_[barrier.waiters != 0 ? lowest(barrier.waiters) : warp.index];
-    const Thread& other = thread(others, lowest(others.atNamedBarrier));
-    log.derail({Fault::WrongTotal, waiter.site, other.site, waiter.rank, other.rank, kLanes, count});
-  }
-  barrier.count = count;
-  barrier.arrivals += kLanes;
-  order.release(warp.index, warp.present, barrier.clock);
-  if (siteOf(waiter).sync == SyncKind::BarrierArrive) {
-    warp.ready |= std::exchange(warp.atNamedBarrier, 0);
-  } else {
-    warp.arrived = true;
-    barrier.waiters |= 1U << warp.index;
-  }
-  if (barrier.arrivals >= count) passNamedBarrier(barrier);
-}
-
-void Block::passNamedBarrier(NamedBarrier& barrier) {
-  if (barrier.waiters != 0) {
-    const Warp& first = warps_[lowest(barrier.waiters)];
-    const Site& site = siteOf(thread(first, lowest(first.atNamedBarrier)));
-    vote(site.sync, barrier.waiters, &Warp::atNamedBarrier);
-    if (grid_->program->profile) profile.passBarrier(site, barrier.waiters);
-  }
-  for (const unsigned index : Bits{barrier.waiters}) {
-    Warp& warp = warps_[index];
-    order.acquire(index, warp.atNamedBarrier, barrier.clock);
-    warp.ready |= std::exchange(warp.atNamedBarrier, 0);
-    warp.arrived = false;
-  }
-  barrier = {};
-  progressed_ = true;
-}
-
-void Block::forceNamedBarrier(const Thread& waiter) {
-  Warp& warp = warps_[waiter.rank / kLanes];
-  // A warp that is split at a barrier is the cause, and the total that falls short only the effect.
-  const auto isSplit = [](const Warp& each) { return each.atNamedBarrier != 0 && !each.arrived; };
-  if (const auto split = llvm::find_if(warps_, isSplit); warp.arrived && split != warps_.end())
-    return forceNamedBarrier(*earliest(*split, split->atNamedBarrier));
-  if (warp.arrived) {
-    NamedBarrier& barrier = named_[waiter.mask % kBarriers];
-    const Thread* other = &waiter;
-    for (const Warp& each : llvm::reverse(warps_))
-      if (!(barrier.waiters >> each.index & 1)) other = &thread(each, 0);
-    log.derail(
-        {Fault::WrongTotal, waiter.site, other->site, waiter.rank, other->rank, barrier.arrivals, barrier.count});
-    return passNamedBarrier(barrier);
-  }
-  const uint32_t here = lanesWith(warp, warp.atNamedBarrier, waiter);
-  const uint32_t elsewhere = warp.present & ~warp.left & ~here;
-  const Thread& other = thread(warp, lowest(elsewhere != 0 ? elsewhere : skippers(warp, warp.left, waiter)));
-  log.derail({Fault::SkippedBarrier, waiter.site, other.site, waiter.rank, other.rank,
-              static_cast<uint64_t>(std::popcount(here)), static_cast<uint64_t>(std::popcount(warp.present))});
-  warp.atNamedBarrier &= ~here;
-  warp.ready |= here;
+    for (const unsigned lane : Bits{warps_[index].*voters}) received[index * kLanes + lane] = {outcome, origin};
 }
 
 }  // namespace warpsafe::rt

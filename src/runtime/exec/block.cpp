@@ -6,6 +6,8 @@
 
 namespace warpsafe::rt {
 
+Block::Block() : Context{} { watch(log); }
+
 void Block::layOut() {
   const unsigned threads = grid_->threads();
   frameBytes_ = grid_->kernel->frameBytes;
@@ -35,15 +37,16 @@ void Block::start(const Grid& grid, uint64_t rank) {
   // A thread that leaves sets itself back to the start.
   for (Warp& warp : warps_) warp = {warp.index, warp.first, warp.present, warp.present};
   for (NamedBarrier& barrier : named_)
-    if (barrier.arrivals != 0) barrier = {};
-  log.start(grid);
+    if (barrier.count != 0) barrier = {};
+  log.start(grid, rank);
+  relays.startBlock(grid);
   shadow.startBlock(grid);
   order.startBlock(grid.threads());
   memory.startBlock();
   if (grid.program->profile) profile.startBlock();
 }
 
-void Block::finish() { recordFaults(*grid_, rank_, log.finish()); }
+void Block::finish() { recordFaults(log); }
 
 Block::Status Block::run() {
   progressed_ = false;
@@ -95,7 +98,7 @@ inline void Block::park(Warp& warp, uint32_t lanes, uint64_t key) {
   } else if (site.sync >= SyncKind::SyncWarp) {
     if (key != 0 && (first.mask & warp.present & ~warp.excused) == lanes) return completeWarpCall(warp, lanes);
     warp.calling |= lanes;
-  } else if (first.mask >= kBarriers) {
+  } else if (first.mask != 0) {
     warp.atNamedBarrier |= lanes;
   } else {
     warp.key = warp.atBarrier == 0 || warp.key == key ? key : 0;
@@ -151,7 +154,20 @@ uint64_t Block::hashOfPollers() {
   return hash;
 }
 
+void Block::arriveAtGridBarrier() {
+  const auto [block, first] = gridBarrier->arrive({rank_, *current});
+  if (!positions_.same(*current, first))
+    log.derail({Fault::OtherGridBarrier, current->site, first.site, current->rank, static_cast<uint32_t>(block)});
+}
+
 void Block::reportDeadlock() {
+  if (const auto absence = gridBarrier ? gridBarrier->absence() : std::nullopt)
+    return log.derail({.kind = Fault::SkippedGridBarrier,
+                       .site = absence->waiter.site,
+                       .thread = absence->waiter.rank,
+                       .otherThread = static_cast<uint32_t>(absence->block),
+                       .detail = absence->arrivals,
+                       .amount = volume(gridSize)});
   const Thread* spinner = nullptr;
   const Thread* waiter = nullptr;
   for (const Warp& warp : warps_) {

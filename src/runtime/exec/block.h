@@ -4,6 +4,7 @@
 #include "runtime/detect/profile.h"
 #include "runtime/detect/shadow.h"
 #include "runtime/exec/block_memory.h"
+#include "runtime/exec/grid_barrier.h"
 
 namespace warpsafe::rt {
 
@@ -15,7 +16,7 @@ class Block : public Context {
  public:
   enum class Status { Done, Working, Spinning };
 
-  Block() : Context{} {}
+  Block();
   Block(const Block&) = delete;
 
   void start(const Grid& grid, uint64_t rank);
@@ -25,13 +26,17 @@ class Block : public Context {
   void finish();
   /// For a block that has been spinning while no other could help it.
   void reportDeadlock();
+  /// The current thread adds to the counter of `gridBarrier`.
+  void arriveAtGridBarrier();
 
   const Grid& grid() const { return *grid_; }
   uint64_t rank() const { return rank_; }
 
+  GridBarrier* gridBarrier = nullptr;
   FaultLog log;
   Order order{*this};
-  Shadow shadow{*this, order, log};
+  Relays relays;
+  Shadow shadow{*this, order, relays, log};
   BlockMemory memory{*this, order, shadow, log};
   Profile profile;
 
@@ -46,18 +51,24 @@ class Block : public Context {
     uint32_t gathering = 0;  ///< At `__activemask`, or at a counter of the profile.
     uint32_t calling = 0;
     uint32_t atBarrier = 0;
-    uint32_t atNamedBarrier = 0;
+    uint32_t atNamedBarrier = 0;  ///< One with a count, or with an id other than 0.
     uint32_t left = 0;
     uint32_t excused = 0;  ///< Those of `left` that no later barrier or call needs.
     bool arrived = false;  ///< It counts towards its named barrier.
     uint64_t key = 0;      ///< What `Entry` gave for all of `atBarrier`; zero if it did not.
   };
 
+  using Arrivals = llvm::SmallVector<Record, 0>;  ///< One for each warp.
+
   struct NamedBarrier {
     uint32_t count = 0;
-    uint32_t arrivals = 0;  ///< In threads, at 32 for each warp.
-    uint32_t waiters = 0;   ///< A set of warps.
+    bool isBlockWide = false;  ///< No arrival has stated a count, so it waits for all threads that are not excused.
+    uint32_t waiters = 0;      ///< A set of warps.
     Order::ClockRef clock = nullptr;
+    Arrivals arrivals;
+    Arrivals previous;  ///< Those that completed it last time.
+
+    uint32_t arrivedThreads() const { return arrivals.size() * kLanes; }
   };
 
   Thread& thread(const Warp& warp, unsigned lane) const {
@@ -87,11 +98,18 @@ class Block : public Context {
   bool tryBarrier();
   void forceBarrier(const Thread& waiter);
   void passBarrier(const Thread& waiter);
+  void beginEpoch();
   void vote(SyncKind kind, uint32_t warps, uint32_t Warp::* voters);
+
+  // named_barriers.cpp
+  NamedBarrier& namedBarrierOf(const Thread& waiter) { return named_[waiter.barrierId() % kBarriers]; }
+  /// Any warps that make up the count complete a barrier, so each use of an id must be over before the next begins.
+  void checkTurn(const Warp& warp, uint32_t lanes);
   void tryNamedBarrier(Warp& warp);
   void arrive(Warp& warp, const Thread& waiter);
   void passNamedBarrier(NamedBarrier& barrier);
   void forceNamedBarrier(const Thread& waiter);
+  void excuseOrBlameAbsentWarps(NamedBarrier& barrier);
 
   // warp_calls.cpp
   void tryWarpCalls(Warp& warp);

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "runtime/exec/launcher.h"
+
 namespace warpsafe::rt {
 namespace {
 
@@ -68,6 +70,8 @@ Granted BlockMemory::access(uint64_t address, uint64_t bytes, uint32_t site, uin
 
 inline Granted BlockMemory::accessShared(const Shadow::Access& access, uint64_t value) {
   Granted granted{context_.shared + access.offset};
+  if (access.offset & (grid_->site(access.site).alignment - 1))
+    rejectAlignment({.site = access.site, .detail = access.offset, .amount = access.bytes, .isShared = true});
   if (grid_->kernel->isLibrary || access.bytes == 0) return granted;
   switch (grid_->site(access.site).role) {
     case Role::Load:
@@ -77,8 +81,7 @@ inline Granted BlockMemory::accessShared(const Shadow::Access& access, uint64_t 
       shadow_.write(access, value);
       break;
     case Role::AsyncCopy:
-      shadow_.startCopy(access);
-      copies_[access.thread].unfinished.emplace_back(access, copies_[access.thread].group);
+      copies_[access.thread].unfinished.push_back({access, shadow_.startCopy(access), copies_[access.thread].group});
       hasCopies_ = true;
       break;
     default:
@@ -89,16 +92,37 @@ inline Granted BlockMemory::accessShared(const Shadow::Access& access, uint64_t 
 
 Granted BlockMemory::accessGlobal(Span wanted, uint32_t site) {
   const Site& about = grid_->site(site);
+  const Granted granted{std::bit_cast<void*>(wanted.begin)};
   const auto* recent = llvm::find_if(recent_, [&](Span span) { return contains(span, wanted); });
   Span span = recent == recent_.end() ? localSpanAt(wanted) : *recent;
+  const bool isLocal = recent == recent_.end() && span.end != 0;
   Fault fault{.kind = Fault::OutOfBounds, .site = site, .detail = wanted.begin, .amount = wanted.end - wanted.begin};
   if (span.end == 0) {
     fault.nearest = nearestAllocation(wanted.begin);
+    // A GPU lets an access next to an allocation pass.
+    if (!fault.nearest) failLaunch(Ending::BadAddress);
     if (!fault.nearest || !fault.nearest->live || !contains(fault.nearest->span, wanted)) return reject(fault);
     recent_[nextRecent_++ % recent_.size()] = span = fault.nearest->span;
   }
+  if (isLocal && about.writesAtomically()) {
+    log_.add({.kind = Fault::LocalAtomic, .site = site, .thread = context_.current->rank});
+    return granted;
+  }
+  // Where a local lies is up to the compiler, and says nothing about a GPU.
+  if (!isLocal && wanted.begin & (about.alignment - 1)) {
+    fault.nearest = Allocation{span};
+    rejectAlignment(fault);
+  }
   context_.spans[about.slot] = span;
-  return {std::bit_cast<void*>(wanted.begin)};
+  return granted;
+}
+
+/// The access itself goes ahead, which the CPU allows.
+void BlockMemory::rejectAlignment(Fault fault) {
+  fault.kind = Fault::Misaligned;
+  fault.thread = context_.current->rank;
+  log_.add(fault);
+  failLaunch(Ending::Misaligned);
 }
 
 Granted BlockMemory::reject(Fault fault) {
@@ -111,15 +135,34 @@ Granted BlockMemory::reject(Fault fault) {
   return {std::memset(scratch_.data(), 0, fault.amount)};
 }
 
+bool BlockMemory::passOn(Origin origin, const void* destination, uint64_t bytes) {
+  if (grid_->kernel->isLibrary) return false;
+  const uint64_t offset = spanOf(destination, 0).begin - sharedSpan().begin;
+  for (const uint32_t variable : grid_->kernel->variables)
+    if (contains(grid_->extentOf(variable), {offset, offset + bytes})) {
+      shadow_.passOn({.offset = uint32_t(offset), .bytes = uint32_t(bytes), .variable = variable}, origin);
+      return true;
+    }
+  return false;
+}
+
 void BlockMemory::commitCopies() { ++copies_[context_.current->rank].group; }
 
 void BlockMemory::awaitCopies(unsigned pending) {
   Copies& copies = copies_[context_.current->rank];
   std::erase_if(copies.unfinished, [&](const auto& copy) {
-    const bool due = copies.group - copy.second > pending;
-    if (due) shadow_.finishCopy(copy.first);
+    const bool due = copies.group - copy.group > pending;
+    if (due) shadow_.finishCopy(copy.access, copy.start);
     return due;
   });
+}
+
+/// The current thread's copies are over for those who wait for the object's phase, and stay in flight for the rest.
+void BlockMemory::tieCopies(BarrierObject& object) {
+  const unsigned thread = context_.current->rank;
+  // `awaitCopies` can still finish them, but has nothing to add to those that the thread knows to be over.
+  std::erase_if(copies_[thread].unfinished, [&](const Copy& copy) { return order_.hasLanded(copy.start, thread); });
+  order_.releaseCopies(thread, object.arriving);
 }
 
 /// Returns the token that `ObjectOp::Test` takes: the phase, and above it the arrivals that were pending.
@@ -151,7 +194,7 @@ uint64_t BlockMemory::useBarrierObject(ObjectOp operation, uint64_t address, uin
       return arrive(object, operand);
     case ObjectOp::TrackCopies:
     case ObjectOp::TrackCopiesAndArrive:
-      for (const auto& copy : std::exchange(copies_[thread].unfinished, {})) shadow_.finishCopy(copy.first);
+      tieCopies(object);
       return arrive(object, operation == ObjectOp::TrackCopiesAndArrive);
     case ObjectOp::Test:
     case ObjectOp::TestParity:

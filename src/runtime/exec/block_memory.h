@@ -19,6 +19,8 @@ class BlockMemory {
   bool isShared(const void* address) const { return contains(sharedSpan(), spanOf(address, 1)); }
   /// Whether the address is one of a thread's locals, or a kernel's argument.
   bool isLocal(const void* address) const { return contains(localSpanAt(spanOf(address, 1)), spanOf(address, 1)); }
+  /// The current thread stores a value with an origin. Returns false if that is a use, since the bytes are not shared.
+  bool passOn(Origin origin, const void* destination, uint64_t bytes);
   /// After memory was freed.
   void forgetSpans();
   uint64_t badAccesses() const { return badAccesses_; }
@@ -38,8 +40,14 @@ class BlockMemory {
     std::array<std::byte, kAlignment> bytes;
   };
 
+  struct Copy {
+    Shadow::Access access;
+    Record start;
+    uint32_t group;
+  };
+
   struct Copies {
-    std::vector<std::pair<Shadow::Access, uint32_t>> unfinished;  ///< Each with its group.
+    std::vector<Copy> unfinished;
     uint32_t group = 0;
   };
 
@@ -56,7 +64,9 @@ class BlockMemory {
   Span localSpanAt(Span wanted) const;
   Granted accessShared(const Shadow::Access& access, uint64_t value);
   Granted accessGlobal(Span wanted, uint32_t site);
+  void rejectAlignment(Fault fault);
   Granted reject(Fault fault);
+  void tieCopies(BarrierObject& object);
   uint64_t arrive(BarrierObject& object, uint32_t count);
 
   Context& context_;

@@ -7,6 +7,7 @@
 #include "runtime/detect/findings.h"
 #include "runtime/exec/block.h"
 #include "runtime/exec/launcher.h"
+#include "runtime/heap.h"
 #include "runtime/session.h"
 
 using namespace warpsafe;
@@ -31,15 +32,24 @@ extern "C" {
 Context* warpsafeContext() { return &currentBlock(); }
 
 Granted warpsafeAccess(Block* block, uint64_t address, uint64_t bytes, uint32_t site, uint64_t value) {
+  if (block->gridBarrier && contains(block->gridBarrier->workspace(), {address, address + bytes})) {
+    if (block->grid().site(site).writesAtomically()) block->arriveAtGridBarrier();
+    return {std::bit_cast<void*>(address)};
+  }
   const Granted granted = block->memory.access(address, bytes, site, value);
   if (block->memory.badAccesses() > kMaxBadAccesses) abortLaunch(Ending::BadAddress);
   return granted;
 }
 
-/// `destination` is null, or where the value is stored: the thread's own memory does not count.
-void warpsafeUse(Block* block, Origin origin, uint32_t site, const void* destination) {
-  if (origin == 0 || (destination && block->memory.isLocal(destination))) return;
+/// `destination` is null, or where the value's `bytes` are stored: shared and local memory do not count.
+void warpsafeUse(Block* block, Origin origin, uint32_t site, const void* destination, uint64_t bytes) {
+  if (origin == 0) return;
+  if (destination && (block->memory.passOn(origin, destination, bytes) || block->memory.isLocal(destination))) return;
   block->log.add(faultOfUse(origin, site, block->current->rank));
+}
+
+void warpsafeMaskless(Block* block, uint32_t site) {
+  block->log.add({.kind = Fault::Maskless, .site = site, .thread = block->current->rank});
 }
 
 void warpsafeFence(Block* block) { block->order.fence(block->current->rank); }
@@ -89,21 +99,19 @@ void warpsafeAssertFail(const char* condition, const char* file, uint32_t line, 
   abortLaunch(Ending::AssertionFailed);
 }
 
-void* warpsafeMalloc(size_t bytes) { return allocate(bytes, MemoryKind::Device); }
+void* warpsafeMalloc(size_t bytes) { return allocateOnHeap(bytes); }
 
 void warpsafeFree(void* address) {
-  if (const auto found = liveAllocationAt(address); found && found->kind == MemoryKind::Device) release(address);
+  freeOnHeap(address);
   currentBlock().memory.forgetSpans();
 }
 
 void warpsafeUnsupported(Block* block, uint32_t site) {
-  block->finish();
   refuse(placeOf(*block, site) + ": " + block->grid().site(site).text);
 }
 
 void warpsafeExpired(Block* block, uint32_t site) {
   const Grid& grid = block->grid();
-  block->finish();
   stopProgram(llvm::formatv("{0}: {1} ran for more than {2} ms; thread {3} of block {4} was in this loop",
                             placeOf(*block, site), grid.kernel->name, grid.program->timeoutMilliseconds,
                             spellRank(block->current->rank, grid.blockSize), spellRank(block->rank(), grid.gridSize)),

@@ -20,19 +20,14 @@ using Time = std::chrono::steady_clock;
 /// How long every block must spin, with nothing changing, before that is called a deadlock.
 constexpr std::chrono::seconds kDeadlockAfter{3};
 
-/// What cooperative groups expects to find for `grid.sync()`.
-struct Workspace {
-  uint32_t bytes = sizeof(Workspace);
-  uint32_t barrier = 0;
-};
-
 struct Job {
   const Grid& grid;
   const std::byte* arguments;
-  const Workspace* workspace;
+  GridBarrier* barrier;  ///< Null unless the launch is cooperative.
   uint64_t maxResident;
   std::atomic<bool> expired = false;
   std::atomic<Ending> ending = Ending::Finished;
+  std::atomic<Ending> failure = Ending::Finished;  ///< One that does not stop the blocks.
   alignas(64) std::atomic<uint64_t> nextBlock = 0;
   alignas(64) std::atomic<uint64_t> extraResident = 0;
   std::atomic<unsigned> busyWorkers = 0;  ///< Those that are neither stuck nor done.
@@ -42,6 +37,7 @@ class Worker {
  public:
   void serve(Job& job);
   Block& block() const { return *current_; }
+  void fail(Ending ending) { job_->failure = ending; }
   [[noreturn]] void abort(Ending ending);
 
  private:
@@ -64,7 +60,8 @@ bool Worker::admit() {
   if (rank >= volume(job_->grid.gridSize)) return false;
   if (resident_ == blocks_.size()) blocks_.push_back(std::make_unique<Block>());
   Block& block = *blocks_[resident_++];
-  const auto workspace = reinterpret_cast<uintptr_t>(job_->workspace);
+  const uintptr_t workspace = job_->barrier ? job_->barrier->workspace().begin : 0;
+  block.gridBarrier = job_->barrier;
   block.workspace = {uint32_t(workspace >> 32), uint32_t(workspace)};
   block.arguments = job_->arguments;
   block.expired = &job_->expired;
@@ -84,6 +81,7 @@ bool Worker::takeTurns() {
       continue;
     }
     current_->finish();
+    if (job_->barrier) job_->barrier->leave(current_->rank());
     std::rotate(blocks_.begin() + index, blocks_.begin() + index + 1, blocks_.begin() + resident_);
     if (--resident_ > 0) --job_->extraResident;
   }
@@ -97,7 +95,7 @@ void Worker::runBlocks() {
   for (unsigned turns = 1; job_->ending == Ending::Finished && (resident_ > 0 || admit()); ++turns) {
     bool progressed = takeTurns();
     if (resident_ == 0) turns = 0;
-    if (resident_ > 0 && (!progressed || job_->workspace || turns % kTurnsAlone == 0)) {
+    if (resident_ > 0 && (!progressed || job_->barrier || turns % kTurnsAlone == 0)) {
       const bool admitted = ++job_->extraResident < job_->maxResident && admit();
       if (!admitted) --job_->extraResident;
       progressed |= admitted;
@@ -109,9 +107,10 @@ void Worker::runBlocks() {
     std::this_thread::yield();
     if (!stuckSince) --job_->busyWorkers;
     if (!stuckSince || job_->busyWorkers > 0) stuckSince = Time::now();
-    if (Time::now() - *stuckSince < kDeadlockAfter) continue;
-    blocks_.front()->reportDeadlock();
-    job_->ending = Ending::Deadlocked;
+    const bool isCertain = job_->barrier && job_->barrier->absence();
+    if (!isCertain && Time::now() - *stuckSince < kDeadlockAfter) continue;
+    if (job_->ending.exchange(Ending::Deadlocked) != Ending::Deadlocked || !isCertain)
+      blocks_.front()->reportDeadlock();
   }
   if (!stuckSince) --job_->busyWorkers;
 }
@@ -172,17 +171,18 @@ class Pool {
 Ending runGrid(Grid grid, const std::byte* arguments, uint64_t resident, bool cooperative) {
   static std::mutex oneAtATime;
   static Pool& pool = *new Pool;
-  static Workspace workspace;
   static uint64_t launches = 0;
   const std::scoped_lock lock(oneAtATime);
   grid.serial = ++launches;
-  if (cooperative) adopt(spanOf(&(workspace = {}), sizeof workspace), MemoryKind::Variable);
-  Job job{grid, arguments, cooperative ? &workspace : nullptr, resident};
+  GridBarrier barrier(cooperative ? volume(grid.gridSize) : 0);
+  Job job{grid, arguments, cooperative ? &barrier : nullptr, resident};
   pool.run(job);
-  return job.ending;
+  return job.ending == Ending::Finished ? job.failure : job.ending;
 }
 
 Block& currentBlock() { return worker.block(); }
+
+void failLaunch(Ending ending) { worker.fail(ending); }
 
 void abortLaunch(Ending ending) { worker.abort(ending); }
 

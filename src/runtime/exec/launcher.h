@@ -6,7 +6,7 @@ namespace warpsafe::rt {
 
 class Block;
 
-enum class Ending { Finished, AssertionFailed, Trapped, BadAddress, Deadlocked };
+enum class Ending { Finished, AssertionFailed, Trapped, BadAddress, Misaligned, Deadlocked };
 
 /// Runs all of a grid's blocks, on all cores, and returns when they are done. Launches run one at a time.
 ///
@@ -16,6 +16,8 @@ Ending runGrid(Grid grid, const std::byte* arguments, uint64_t resident, bool co
 
 // For calls that come from a kernel.
 Block& currentBlock();
+/// Lets the launch run on, so that its other faults are found, but makes it fail in the end.
+void failLaunch(Ending ending);
 /// Ends the launch.
 [[noreturn]] void abortLaunch(Ending ending);
 

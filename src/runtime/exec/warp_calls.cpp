@@ -65,6 +65,12 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
   const SyncKind kind = siteOf(first).sync;
   const Parcel* in = &given[warp.index * kLanes];
   Parcel* out = &received[warp.index * kLanes];
+  if (siteOf(first).relays) relays.add(warp.index, lanes, first.site, order.tick(), in);
+  const auto originOfAll = [&] {
+    Origin origin = 0;
+    for (const unsigned lane : Bits{lanes}) origin = std::max(origin, in[lane].origin);
+    return origin;
+  };
   const uint64_t firstValue = in[lowest(lanes)].value;
   const auto lanesHolding = [&](uint64_t value) {
     uint32_t holding = 0;
@@ -86,14 +92,16 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
         thread(warp, lane).mask = lanes;
       }
       return;
-    case MatchAny:
+    case MatchAny: {
+      const Origin origin = originOfAll();
       for (uint32_t rest = lanes; rest != 0; rest &= ~result) {
         result = lanesHolding(in[lowest(rest)].value);
-        for (const unsigned lane : Bits{result}) out[lane].value = result;
+        for (const unsigned lane : Bits{result}) out[lane] = {result, origin};
       }
       return;
+    }
     case MatchAll:
-      result = lanesHolding(firstValue) == lanes ? first.mask : 0;
+      result = lanesHolding(firstValue) == lanes ? lanes : 0;
       break;
     case VoteAll:
       result = lanesHolding(1) == lanes;
@@ -114,7 +122,8 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
       result = firstValue;
       for (const unsigned lane : Bits{lanes & (lanes - 1)}) result = reduce(kind, result, in[lane].value);
   }
-  for (const unsigned lane : Bits{lanes}) out[lane].value = result;
+  const Parcel outcome{result, originOfAll()};
+  for (const unsigned lane : Bits{lanes}) out[lane] = outcome;
 }
 
 }  // namespace warpsafe::rt
