@@ -21,7 +21,7 @@ inline constexpr llvm::StringLiteral kReturnMarker = "__warpsafe_returns";
 /// `void (i32 gridX, i32 gridY, i32 gridZ, i32 blockX, i32 blockY, i32 blockZ, i64 sharedBytes)`
 inline constexpr llvm::StringLiteral kShapeMarker = "warpsafe.shape";
 
-/// `void (ptr variable, i64 offset, iN value)`: the host has put this size in a device variable.
+/// `void (ptr variable, i64 offset, T value)`: the host has put this size in a device variable.
 inline constexpr llvm::StringLiteral kVariableMarker = "warpsafe.variable";
 
 /// Marks a parameter of a launch's setup that the program does settle, but in a way that could not be followed.

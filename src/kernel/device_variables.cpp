@@ -18,7 +18,7 @@ using llvm::GlobalVariable;
 using llvm::isa;
 using llvm::Value;
 
-/// On a variable, once for each size in it: the offset, a zero of the size's type, and its name.
+/// On a variable: its name, and for each size in it the offset, a zero of the size's type, and its name.
 constexpr llvm::StringLiteral kSizeMetadata = "warpsafe.size";
 /// A longer array that is read at a computed index is a table of data.
 constexpr size_t kMaxChoices = 16;
@@ -62,7 +62,9 @@ struct Size {
 };
 
 struct Variable {
+  llvm::StringRef name;
   std::map<int64_t, Size> sizes;  ///< By offset.
+  std::map<std::pair<int64_t, llvm::Type*>, Value*> lost;
   std::vector<llvm::LoadInst*> loads;
   bool mayChange = false;
 };
@@ -85,14 +87,14 @@ class Binder {
  private:
   Variable& variableOf(const GlobalVariable& global) {
     const auto [entry, added] = variables_.try_emplace(&global);
-    llvm::SmallVector<llvm::MDNode*> marks;
-    if (added) global.getMetadata(kSizeMetadata, marks);
-    for (const llvm::MDNode* mark : marks) {
-      const auto number = [&](unsigned index) {
-        return llvm::mdconst::extract<llvm::ConstantInt>(mark->getOperand(index));
-      };
-      entry->second.sizes[number(0)->getSExtValue()] = {number(1)->getType(),
-                                                        llvm::cast<llvm::MDString>(mark->getOperand(2))->getString()};
+    const llvm::MDNode* marks = global.getMetadata(kSizeMetadata);
+    if (!added || !marks) return entry->second;
+    entry->second.name = llvm::cast<llvm::MDString>(marks->getOperand(0))->getString();
+    for (const llvm::Metadata* part : llvm::drop_begin(marks->operands())) {
+      const auto parts = llvm::cast<llvm::MDNode>(part)->operands();
+      entry->second.sizes[llvm::mdconst::extract<llvm::ConstantInt>(parts[0])->getSExtValue()] = {
+          llvm::mdconst::extract<llvm::Constant>(parts[1])->getType(),
+          llvm::cast<llvm::MDString>(parts[2])->getString()};
     }
     return entry->second;
   }
@@ -126,10 +128,20 @@ class Binder {
     if (load.getPointerOperand()->stripAndAccumulateConstantOffsets(layout_, offset, true) != &global)
       return choose(load, global, variable);
     const auto found = variable.sizes.find(offset.getSExtValue());
-    if (found == variable.sizes.end() || found->second.type != load.getType()) return nullptr;
-    Size& size = found->second;
-    if (!size.value) size.value = standIns_.emplace_back(std::make_unique<llvm::Argument>(size.type, size.name)).get();
-    return size.value;
+    if (found != variable.sizes.end() && found->second.type == load.getType()) {
+      Size& size = found->second;
+      if (!size.value) size.value = addInput(size.type, size.name, /*isLost=*/false);
+      return size.value;
+    }
+    if (!load.getType()->isIntegerTy()) return nullptr;
+    Value*& lost = variable.lost[{offset.getSExtValue(), load.getType()}];
+    if (!lost) lost = addInput(load.getType(), variable.name, /*isLost=*/true);
+    return lost;
+  }
+
+  Value* addInput(llvm::Type* type, llvm::StringRef name, bool isLost) {
+    if (isLost) lostParameters_.push_back(instance_.body->arg_size() + standIns_.size());
+    return standIns_.emplace_back(std::make_unique<llvm::Argument>(type, name)).get();
   }
 
   /// Picks by a computed index, where the variable is nothing but a few given sizes of the load's type.
@@ -166,7 +178,7 @@ class Binder {
       if (!user || !isa<llvm::BinaryOperator, llvm::CastInst, llvm::CmpInst>(user)) continue;
       auto& operation = *llvm::cast<llvm::Instruction>(user);
       if (Value* folded = llvm::ConstantFoldInstruction(&operation, layout_);
-          llvm::isa_and_present<llvm::ConstantInt>(folded))
+          llvm::isa_and_present<llvm::ConstantInt, llvm::ConstantFP>(folded))
         replace(operation, folded);
     }
   }
@@ -180,6 +192,8 @@ class Binder {
     llvm::Function* wider = llvm::Function::Create(llvm::FunctionType::get(old.getReturnType(), types, false),
                                                    old.getLinkage(), old.getName(), old.getParent());
     wider->copyAttributesFrom(&old);
+    for (const unsigned index : lostParameters_)
+      wider->addParamAttr(index, llvm::Attribute::get(old.getContext(), kLostAttribute));
     wider->splice(wider->end(), &old);
     for (auto [input, parameter] : llvm::zip(inputs, wider->args())) {
       parameter.setName(input->getName());
@@ -192,7 +206,8 @@ class Binder {
   const llvm::DataLayout& layout_;
   llvm::MapVector<const GlobalVariable*, Variable> variables_;
   std::vector<std::unique_ptr<llvm::Argument>> standIns_;  ///< For the parameters that the body does not have yet.
-  bool hasHiddenCode_ = false;                             ///< A call was not inlined.
+  std::vector<unsigned> lostParameters_;
+  bool hasHiddenCode_ = false;  ///< A call was not inlined.
 };
 
 }  // namespace
@@ -239,14 +254,16 @@ llvm::SetVector<GlobalVariable*> variablesNamedBy(llvm::Function& kernel) {
   return variables;
 }
 
-void markAsSize(GlobalVariable& variable, int64_t offset, llvm::IntegerType* type, llvm::StringRef name) {
+void markAsSettled(GlobalVariable& variable, llvm::StringRef name, llvm::ArrayRef<DeviceSize> sizes) {
   llvm::LLVMContext& context = variable.getContext();
-  const auto number = [](llvm::Type* of, int64_t value) {
-    return llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(of, value));
-  };
-  variable.addMetadata(kSizeMetadata,
-                       *llvm::MDNode::get(context, {number(llvm::Type::getInt64Ty(context), offset), number(type, 0),
-                                                    llvm::MDString::get(context, name)}));
+  llvm::SmallVector<llvm::Metadata*> parts{llvm::MDString::get(context, name)};
+  for (const DeviceSize& size : sizes) {
+    llvm::Constant* offset = llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), size.offset);
+    parts.push_back(llvm::MDNode::get(context, {llvm::ConstantAsMetadata::get(offset),
+                                                llvm::ConstantAsMetadata::get(llvm::Constant::getNullValue(size.type)),
+                                                llvm::MDString::get(context, size.name)}));
+  }
+  variable.setMetadata(kSizeMetadata, llvm::MDNode::get(context, parts));
 }
 
 void bindDeviceVariables(Instance& instance) { Binder(instance).run(); }

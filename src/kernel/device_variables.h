@@ -18,12 +18,19 @@ DeviceWrites deviceWritesTo(const llvm::GlobalVariable& variable);
 /// The variables that `kernel` and the functions that it leads to name.
 llvm::SetVector<llvm::GlobalVariable*> variablesNamedBy(llvm::Function& kernel);
 
-/// Declares that the integer at `offset` of a variable is a size, which the host settles ahead of a launch.
-void markAsSize(llvm::GlobalVariable& variable, int64_t offset, llvm::IntegerType* type, llvm::StringRef name);
+/// A number in a device variable that a launch may give.
+struct DeviceSize {
+  int64_t offset = 0;
+  llvm::Type* type = nullptr;
+  llvm::StringRef name;
+};
+
+/// Declares that the host settles the variable ahead of a launch.
+void markAsSettled(llvm::GlobalVariable& variable, llvm::StringRef name, llvm::ArrayRef<DeviceSize> sizes);
 
 /// Replaces the loads of such sizes with the values that the launch gives by `kVariableMarker`, or else with new open
-/// parameters. A variable that the instance itself may write stays memory. The control flow is left as it is, but
-/// `instance.body` may become another function.
+/// parameters. Any other integer at a fixed place in the variable is lost. A variable that the instance itself may
+/// write stays memory. The control flow is left as it is, but `instance.body` may become another function.
 void bindDeviceVariables(Instance& instance);
 
 }  // namespace warpsafe

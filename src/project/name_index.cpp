@@ -12,11 +12,14 @@ using llvm::StringRef;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
+static bool isPasted(StringRef name) { return name.contains(kPasted); }
+
 void NameIndex::add(llvm::ArrayRef<std::string> sources) {
   size_t next = files_.size();
   for (const std::string& source : sources) sources_.push_back(fileAt(source));
   for (; next < files_.size(); ++next) findHeaders(files_[next]);
   findReaders();
+  declarePastedNames();
 }
 
 unsigned NameIndex::fileAt(const std::string& path) {
@@ -31,8 +34,9 @@ unsigned NameIndex::fileAt(const std::string& path) {
   } else if (fs::is_regular_file(path)) {
     if (const auto text = llvm::MemoryBuffer::getFile(path)) names = readSourceNames((*text)->getBuffer());
   }
-  for (const StringRef name : names.used.keys()) users_[name].push_back(index);
-  for (const StringRef symbol : names.declared.keys()) declarers_[symbol].push_back(index);
+  for (const StringRef name : names.used.keys()) (isPasted(name) ? pastedUsers_ : users_)[name].push_back(index);
+  for (const StringRef symbol : names.declared.keys())
+    (isPasted(symbol) ? pastedDeclarers_ : declarers_)[symbol].push_back(index);
   for (const StringRef symbol : names.defined.keys()) {
     definers_[symbol].push_back(index);
     nameDefiners_[nameOfSymbol(symbol)].push_back(index);
@@ -78,6 +82,24 @@ void NameIndex::findReaders() {
       llvm::append_range(pending, file.headers);
     }
   }
+}
+
+void NameIndex::declarePastedNames() {
+  for (const auto& [pattern, files] : pastedDeclarers_) {
+    const StringRef fixed = pattern.trim(kPasted);
+    for (const StringRef name : users_.keys())
+      if (pattern.back() == kPasted ? name.starts_with(fixed) : name.ends_with(fixed))
+        llvm::append_range(declarers_[name], files);
+  }
+}
+
+NameIndex::Sources NameIndex::usersOf(StringRef name) const {
+  Sources sources = readersOf(users_, name);
+  for (size_t cut = 1; !pastedUsers_.empty() && cut < name.size(); ++cut) {
+    sources |= readersOf(pastedUsers_, name.take_front(cut).str() + kPasted);
+    sources |= readersOf(pastedUsers_, kPasted + name.drop_front(cut).str());
+  }
+  return sources;
 }
 
 NameIndex::Sources NameIndex::withMain(SourceNames::Main atLeast) const {

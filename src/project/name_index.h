@@ -30,7 +30,7 @@ class NameIndex {
   Sources withMain(SourceNames::Main atLeast) const;
 
   auto declaredSymbols() const { return declarers_.keys(); }
-  Sources usersOf(llvm::StringRef name) const { return readersOf(users_, name); }
+  Sources usersOf(llvm::StringRef name) const;
   Sources declarersOf(llvm::StringRef symbol) const { return readersOf(declarers_, symbol); }
   Sources definersOf(llvm::StringRef symbol) const { return readersOf(definers_, symbol); }
   /// Those that define any symbol of this name.
@@ -51,6 +51,7 @@ class NameIndex {
   unsigned fileAt(const std::string& path);
   void findHeaders(File& file);
   void findReaders();
+  void declarePastedNames();
   Sources readersOf(const FilesByName& table, llvm::StringRef key) const;
 
   std::set<std::string> includeDirs_;
@@ -59,6 +60,7 @@ class NameIndex {
   std::vector<unsigned> sources_;
   llvm::StringMap<unsigned> byPath_;
   FilesByName byFileName_, inIncludeDirs_;
+  FilesByName pastedUsers_, pastedDeclarers_;
   FilesByName users_, declarers_, definers_, nameDefiners_;
 };
 

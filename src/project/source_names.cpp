@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <deque>
+
 #include "frontend/raw_lexer.h"
 
 namespace warpsafe {
@@ -10,10 +12,14 @@ namespace {
 using llvm::StringRef;
 
 bool isName(StringRef token) {
-  return !token.empty() && (llvm::isAlpha(token[0]) || token[0] == '_') && token.back() != '"' && token.back() != '\'';
+  return !token.empty() && (llvm::isAlpha(token[0]) || token[0] == '_' || token[0] == kPasted) && token.back() != '"' &&
+         token.back() != '\'';
 }
 
 bool isAny(StringRef token, std::initializer_list<StringRef> choices) { return llvm::is_contained(choices, token); }
+bool isBasicType(StringRef token) {
+  return isAny(token, {"void", "bool", "char", "int", "long", "unsigned", "float", "double", "size_t", "cudaError_t"});
+}
 bool opens(StringRef token) { return token.size() == 1 && StringRef("({[").contains(token[0]); }
 bool closes(StringRef token) { return token.size() == 1 && StringRef(")}]").contains(token[0]); }
 bool beginsScope(StringRef token) { return isAny(token, {"namespace", "struct", "class", "union", "enum"}); }
@@ -85,10 +91,29 @@ class Reader {
         names_.includes.push_back(
             StringRef(token(1).begin(), tokens_.back().end() - token(1).begin()).trim("<>\"").str());
       } else if (token() == "define") {
+        joinPastedNames();
         for (at_ = 2; at_ < tokens_.size(); ++at_) readUse();
       }
     }
     tokens_ = std::move(code);
+  }
+
+  /// In the definition of a macro, turns `launch_##T` into one name that ends in `kPasted`, and likewise at the front.
+  void joinPastedNames() {
+    const auto parameters = llvm::ArrayRef(tokens_).take_until([](StringRef word) { return word == ")"; });
+    const auto isFixed = [&](StringRef word) { return word.size() > 1 && !llvm::is_contained(parameters, word); };
+    std::vector<StringRef> joined;
+    for (at_ = 0; at_ < tokens_.size(); ++at_) {
+      const StringRef first = token();
+      while (isName(first) && token(1) == "##") at_ += 2;
+      const StringRef last = token();
+      if (first.data() != last.data() && (isFixed(first) || isFixed(last))) {
+        joined.emplace_back(pasted_.emplace_back(isFixed(first) ? first.str() + kPasted : kPasted + last.str()));
+      } else {
+        joined.push_back(first);
+      }
+    }
+    tokens_ = std::move(joined);
   }
 
   /// The arms of a condition may each open the same bracket.
@@ -114,9 +139,9 @@ class Reader {
   void readUse() {
     if (!isName(token())) return;
     names_.used.insert(token());
-    if (token(1) == "(" && isAny(token(-1), {"void", "bool", "int", "float", "double", "cudaError_t"})) {
+    const bool takesType = isName(token(-1)) && (token(2) == "const" || (isBasicType(token(2)) && token(3) != "("));
+    if (token(1) == "(" && token() != "sizeof" && (isBasicType(token(-1)) || takesType))
       names_.declared.insert(token());
-    }
     if (token() != "extern" || token(1) == "__shared__" || token(-1) == "__shared__") return;
     for (int ahead = 1; !isAny(token(ahead), {"", ";", "{"}); ++ahead) {
       if (isName(token(ahead)) && isAny(token(ahead + 1), {"", ";", ",", "[", "("}))
@@ -170,7 +195,7 @@ class Reader {
     } else if (token(1) == "(" && llvm::none_of(word, llvm::isLower) && isAny(token(-1), {"", ";", "}", "{", ")"})) {
       declaration.inMacroCall = true;  // It may declare or define any of its arguments.
     } else if (token(1) == "(" && !(!token(2).empty() && llvm::isDigit(token(2)[0]))) {
-      declaration.functions.push_back((word + " " + ownerAt(word) + " " + llvm::Twine(commasInCall())).str());
+      declaration.functions.push_back((word + " " + ownerAt(word) + parameterTypes()).str());
     } else if (declaration.functions.empty() && isAny(token(1), {"=", ";", ",", "[", "{", "("}) &&
                !word.starts_with("__") && !(token(1) == "{" && opensScope())) {
       addVariable(word);
@@ -226,13 +251,19 @@ class Reader {
     return token(back);
   }
 
-  unsigned commasInCall() const {
-    unsigned commas = 0;
+  /// The first word of each parameter's type, which a declaration and its definition nearly always spell alike.
+  std::string parameterTypes() const {
+    std::string types;
+    bool wantsWord = true;
     for (int ahead = 2, depth = 1; depth > 0 && !token(ahead).empty(); ++ahead) {
-      depth += opens(token(ahead)) - closes(token(ahead));
-      commas += depth == 1 && token(ahead) == ",";
+      const StringRef word = token(ahead);
+      depth += opens(word) - closes(word);
+      wantsWord |= depth == 1 && word == ",";
+      const bool isQualifier = isAny(word, {"const", "volatile", "struct", "enum", "std", "void", "__grid_constant__"});
+      if (depth == 1 && isName(word) && !isQualifier && std::exchange(wantsWord, false)) types += " " + word.str();
+      if (word == "void") wantsWord = false;
     }
-    return commas;
+    return types;
   }
 
   void skipTemplateParameters() {
@@ -246,6 +277,7 @@ class Reader {
 
   SourceNames names_;
   std::vector<StringRef> tokens_;
+  std::deque<std::string> pasted_;
   size_t at_ = 0;
   State state_;
   std::vector<State> conditions_;  ///< The state at each `#if` that is open.

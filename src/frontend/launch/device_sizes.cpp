@@ -34,7 +34,7 @@ llvm::Function* DeviceSizes::compiled(Function kernel) const {
 std::vector<Slot> DeviceSizes::sizesIn(llvm::GlobalVariable* global) const {
   const VarDecl* variable = variables_.lookup(global);
   if (!variable || data_.contains(variable)) return {};
-  std::vector<Slot> sizes = types_.integersIn(variable->getMostRecentDecl());
+  std::vector<Slot> sizes = types_.numbersIn(variable->getMostRecentDecl());
   for (Slot& size : sizes) size.variable = global;
   return sizes;
 }
@@ -48,10 +48,13 @@ ArrayRef<Slot> DeviceSizes::readBy(Function kernel) {
 }
 
 void DeviceSizes::mark() const {
-  for (llvm::GlobalVariable* global : llvm::make_first_range(variables_)) {
-    for (const Slot& size : sizesIn(global)) {
-      markAsSize(*global, size.offset, llvm::IntegerType::get(global->getContext(), size.bitsInMemory()), size.name);
-    }
+  for (const auto& [global, variable] : variables_) {
+    if (data_.contains(variable)) continue;
+    const std::vector<Slot> slots = sizesIn(global);
+    std::vector<DeviceSize> sizes;
+    sizes.reserve(slots.size());
+    for (const Slot& slot : slots) sizes.push_back({slot.offset, slot.typeInMemory(), slot.name});
+    markAsSettled(*global, nameOf(variable), sizes);
   }
 }
 

@@ -10,7 +10,7 @@ class CodeGenerator;
 
 namespace warpsafe::launch {
 
-/// The user's `__constant__`, `__device__` and `__managed__` variables, and the integers in them, which are facts of a
+/// The user's `__constant__`, `__device__` and `__managed__` variables, and the numbers in them, which are facts of a
 /// launch just as its arguments are.
 class DeviceSizes {
  public:

@@ -168,6 +168,7 @@ class Evaluator {
   Term addressOfFixed(Variable variable);
   void runUnseen(Function callee = nullptr);
   void forgetWhatKernelsWrite();
+  void forgetAddressedVariables();
   Variable deviceVariableAt(Term address);
   Term loadDeviceSize(const Slot& size);
   bool accessDeviceVariable(const Call& call, llvm::StringRef name);

@@ -1,3 +1,4 @@
+#include <clang/AST/Attr.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/launch/evaluator.h"
@@ -73,6 +74,13 @@ void Evaluator::forgetWhatKernelsWrite() {
   }
   for (Term buffer : mapped_) {
     if (memory_.isExposed(buffer) && memory_.holdsValues(buffer)) memory_.forget(buffer, kWhole);
+  }
+}
+
+/// A kernel may write, through a pointer that was not followed, any device variable whose address the host has taken.
+void Evaluator::forgetAddressedVariables() {
+  for (const auto& [variable, address] : onDevice_) {
+    if (memory_.isExposed(address) && !variable->hasAttr<CUDAConstantAttr>()) memory_.forget(address, kWhole);
   }
 }
 

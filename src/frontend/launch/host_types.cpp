@@ -68,7 +68,7 @@ Term HostTypes::constant(const APValue& value, QualType type) const {
 
 void HostTypes::addSlots(QualType type, Slot slot, int64_t maxArrayBytes, std::vector<Slot>& slots) const {
   const auto part = [&](int64_t offset, const Twine& suffix) {
-    return Slot{slot.parameter, slot.offset + offset, nullptr, (slot.name + suffix).str()};
+    return Slot{slot.parameter, slot.offset + offset, nullptr, (slot.name + suffix).str(), slot.isElement};
   };
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const bool hasFields = record && record->hasDefinition() && !record->isUnion() &&
@@ -79,6 +79,7 @@ void HostTypes::addSlots(QualType type, Slot slot, int64_t maxArrayBytes, std::v
     slots.push_back(std::move(slot));
   } else if (const auto* array = ast_.getAsConstantArrayType(type)) {
     const QualType element = array->getElementType();
+    slot.isElement = true;
     for (uint64_t index = 0; index < array->getZExtSize(); ++index) {
       addSlots(element, part(index * strideOf(element), "[" + Twine(index) + "]"), maxArrayBytes, slots);
     }
@@ -107,11 +108,14 @@ std::vector<Slot> HostTypes::slotsOf(Function kernel) const {
   return slots;
 }
 
-std::vector<Slot> HostTypes::integersIn(Variable variable) const {
+std::vector<Slot> HostTypes::numbersIn(Variable variable) const {
   constexpr int64_t kMaxArrayBytes = 256;
   std::vector<Slot> slots;
   addSlots(variable->getType(), {.name = nameOf(variable).str()}, kMaxArrayBytes, slots);
-  std::erase_if(slots, [](const Slot& slot) { return !slot.type->isIntegerTy() || slot.bitsInMemory() > 64; });
+  std::erase_if(slots, [](const Slot& slot) {
+    const bool isNumber = slot.type->isIntegerTy() || (slot.type->isFloatingPointTy() && !slot.isElement);
+    return !isNumber || slot.type->getScalarSizeInBits() > 64;
+  });
   return slots;
 }
 

@@ -28,8 +28,8 @@ class HostTypes {
   Term constant(const clang::APValue& value, clang::QualType type) const;
 
   std::vector<Slot> slotsOf(Function kernel) const;
-  /// But for those in long arrays, which are data.
-  std::vector<Slot> integersIn(Variable variable) const;
+  /// But for the integers in long arrays and the floats in any, which are data.
+  std::vector<Slot> numbersIn(Variable variable) const;
   bool holdsPointers(clang::QualType type) const;
 
  private:

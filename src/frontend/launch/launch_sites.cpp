@@ -86,6 +86,8 @@ void Evaluator::record(Term kernel, QualType type, Term grid, Term block, Term s
     // The kernel may write managed memory that the host reads later.
     for (Term buffer : buffers) {
       if (Variable variable = deviceVariableAt(buffer)) sizes_.takeAsData(variable);
+      if (const Input* input = terms_.inputOf(buffer); input && input->origin == Origin::Lost)
+        forgetAddressedVariables();
       if (!memory_.holdsValues(buffer)) continue;
       memory_.forgetPointees(buffer, kWhole);
       memory_.forget(buffer, kWhole);

@@ -20,6 +20,14 @@ bool isLaunchApi(StringRef name) {
          name.starts_with("cudaMemcpyToSymbol");
 }
 
+bool liesOnDevice(const Expr* object) {
+  object = object->IgnoreParenImpCasts();
+  if (const auto* member = dyn_cast<MemberExpr>(object)) return liesOnDevice(member->getBase());
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(object)) return liesOnDevice(element->getBase());
+  const auto* named = dyn_cast<DeclRefExpr>(object);
+  return named && isa<VarDecl>(named->getDecl()) && isOnDevice(cast<VarDecl>(named->getDecl()));
+}
+
 bool lacksDefinition(Function function) {
   return function->isUsed() && !function->isDefined() && !function->isImplicit() && !function->isDefaulted() &&
          !function->isPureVirtual() && !function->getBuiltinID();
@@ -149,10 +157,7 @@ void HostIndex::walk(const Stmt* stmt, Outline& outline, unsigned weight, Use us
     note(reference->getDecl(), reference->getLocation(), outline, use);
   } else if (const auto* cast = dyn_cast<ImplicitCastExpr>(stmt)) {
     // The runtime writes to a device variable through a reference to const.
-    const auto* named = dyn_cast<DeclRefExpr>(cast->getSubExpr()->IgnoreParens());
-    const auto* variable = named ? dyn_cast<VarDecl>(named->getDecl()) : nullptr;
-    const bool addsConst =
-        cast->getCastKind() == CK_NoOp && cast->getType().isConstQualified() && !(variable && isOnDevice(variable));
+    const bool addsConst = cast->getCastKind() == CK_NoOp && cast->getType().isConstQualified() && !liesOnDevice(cast);
     inner = addsConst || cast->getCastKind() == CK_LValueToRValue ? Use::Read : use;
   } else if (const auto* member = dyn_cast<MemberExpr>(stmt)) {
     note(member->getMemberDecl(), member->getMemberLoc(), outline, use);

@@ -25,10 +25,11 @@ struct Slot {
   int64_t offset = 0;
   llvm::Type* type = nullptr;
   std::string name;
+  bool isElement = false;                    ///< It lies in an array.
   llvm::GlobalVariable* variable = nullptr;  ///< In place of the parameter.
 
-  /// Of an integer. A `bool` takes a byte.
-  unsigned bitsInMemory() const { return std::max(8U, type->getIntegerBitWidth()); }
+  /// A `bool` takes a byte.
+  llvm::Type* typeInMemory() const { return type->isIntegerTy(1) ? llvm::Type::getInt8Ty(type->getContext()) : type; }
 };
 
 /// Reduces the launches of one kernel to a few, each with only the facts that bear on it.

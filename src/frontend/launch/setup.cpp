@@ -91,8 +91,7 @@ llvm::Function* emitSetup(Terms& terms, const Record& record, llvm::ArrayRef<Slo
     if (llvm::isa<llvm::Argument>(value) && !value->hasName()) value->setName(slot.name);
     if (!slot.variable) continue;
     builder.CreateCall(module.getOrInsertFunction(kVariableMarker, llvm::FunctionType::get(builder.getVoidTy(), true)),
-                       {slot.variable, builder.getInt64(slot.offset),
-                        builder.CreateZExt(value, builder.getIntNTy(slot.bitsInMemory()))});
+                       {slot.variable, builder.getInt64(slot.offset), builder.CreateZExt(value, slot.typeInMemory())});
   }
   builder.CreateCall(module.getOrInsertFunction(kShapeMarker, functionOf(shape)), shape);
   llvm::CallInst* call = builder.CreateCall(&kernel, buildArguments(passed, slots, kernel, builder));

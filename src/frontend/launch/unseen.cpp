@@ -89,7 +89,8 @@ Term Evaluator::skip(const Call& call) {
   }
   if (isLibrary) runUserCodeBehind(call.callee);
   if (isLibrary && call.callee->hasBody()) forgetWhatKernelsWrite();
-  return unknown(call.expr, origin);
+  // The runtime's status is open, whatever the call does to memory, so that a check of it says nothing of a launch.
+  return unknown(call.expr, isLibrary && nameOf(call.callee).starts_with("cuda") ? Origin::Open : origin);
 }
 
 /// `std::make_unique<T>` constructs a `T` out of sight, and `std::sort` compares two.
