@@ -4,7 +4,9 @@
 #include "frontend/worker.h"
 #include "project/result_cache.h"
 #include "project/sift.h"
+#include "repair/rewrites/rewrite.h"
 #include "report/fields.h"
+#include "report/rules.h"
 #include "report/serialize.h"
 #include "report/summary.h"
 
@@ -14,7 +16,9 @@ namespace {
 constexpr unsigned kQuickTrials = 10, kQuickKernels = 6;
 
 /// A note that the configuration raises is still nothing to repair.
-bool isFault(const Finding& finding) { return finding.level != Level::Note && finding.rule < Rule::BadAccess; }
+bool isFault(const Finding& finding) {
+  return finding.level != Level::Note && kRules[static_cast<size_t>(finding.rule)].level != Level::Note;
+}
 
 Report faultsOf(const CheckedUnit& unit, const Report& all) {
   Report own;
@@ -71,7 +75,7 @@ repair::Options repairOptions(const Checked& checked, const Config& config) {
 std::vector<const CheckedUnit*> faultyUnits(const Checked& checked, bool firstOnly) {
   std::set<std::pair<Rule, Location>> open;
   for (const Finding& finding : checked.report.findings)
-    if (isFault(finding)) open.emplace(finding.rule, finding.cause);
+    if (isFault(finding) && repair::isRepairable(finding.rule)) open.emplace(finding.rule, finding.cause);
   std::vector<const CheckedUnit*> units;
   for (const CheckedUnit& unit : checked.units)
     if (llvm::count_if(unit.causes,
@@ -83,6 +87,7 @@ std::vector<const CheckedUnit*> faultyUnits(const Checked& checked, bool firstOn
 void suggestRepairs(Checked& checked, const Config& config, Effort effort, unsigned jobs) {
   repair::Options options = repairOptions(checked, config);
   options.accumulates = false;
+  options.compilesHost = effort == Effort::Full;
   if (effort == Effort::Quick) options.trialsPerFile = kQuickTrials;
   struct Search {
     Unit unit;

@@ -13,7 +13,7 @@ repair::Options repairOptions(const Checked& checked, const Config& config);
 std::vector<const CheckedUnit*> faultyUnits(const Checked& checked, bool firstOnly);
 
 /// Each trial of a repair is one more check of its file. A quick search makes few, none in a large file, and
-/// none for the architectures that show nothing new.
+/// none for the host or for the architectures that show nothing new.
 enum class Effort { Quick, Full };
 
 /// Gives findings their repairs, each of which stands alone.

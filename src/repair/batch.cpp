@@ -27,6 +27,12 @@ bool hasFault(const State& state, const std::string& kernel) {
   return llvm::any_of(state.diagnosis.faults, [&](const Fault& fault) { return fault.kernel == kernel; });
 }
 
+/// Whether the kernel has no fault in `state`, and its buffers are proved if its proposal relies on that.
+bool isCured(const State& state, const State& start, const std::string& kernel, const Proposal& proposal) {
+  const Fault& old = *std::ranges::find(start.diagnosis.faults, kernel, &Fault::kernel);
+  return !hasFault(state, kernel) && (!proposal.needsProof || provesBuffers(state.diagnosis, old.functions));
+}
+
 bool collides(const Proposal& proposal, const Cures& cures) {
   const auto overlap = [](const Edit& a, const Edit& b) {
     return a.file == b.file && a.begin <= b.end && b.begin <= a.end;
@@ -50,7 +56,7 @@ Cures candidatesOf(Trials& trials, const State& start, Cures known, size_t rank)
   const std::optional<State> state =
       probed.empty() ? std::nullopt : tryTogether(trials, start, probed, &Proposal::probe);
   for (const auto& [kernel, proposal] : probed)
-    if (!state || hasFault(*state, kernel)) known.erase(kernel);
+    if (!state || !isCured(*state, start, kernel, proposal)) known.erase(kernel);
   return known;
 }
 
@@ -65,11 +71,11 @@ Batch repairAtOnce(Trials& trials, const State& start) {
     if (candidates.size() == cures.size()) continue;
     const std::optional<State> state = tryTogether(trials, start, candidates, &Proposal::edits);
     if (!state) break;
-    std::erase_if(candidates, [&](const auto& each) { return hasFault(*state, each.first); });
+    std::erase_if(candidates, [&](const auto& each) { return !isCured(*state, start, each.first, each.second); });
     cures = std::move(candidates);
   }
   std::optional<State> state = cures.empty() ? std::nullopt : tryTogether(trials, start, cures, &Proposal::edits);
-  const auto isStillFaulty = [&](const auto& each) { return hasFault(*state, each.first); };
+  const auto isStillFaulty = [&](const auto& each) { return !isCured(*state, start, each.first, each.second); };
   if (!state || llvm::any_of(cures, isStillFaulty) || !trials.objectionTo(*state, start).empty()) return {};
   return {std::move(cures), std::move(*state)};
 }

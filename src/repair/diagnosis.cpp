@@ -11,18 +11,20 @@
 namespace warpsafe::repair {
 
 WARPSAFE_FIELDS(Edit, file, begin, end, text)
-WARPSAFE_FIELDS(Proposal, summary, edits, probe)
-WARPSAFE_FIELDS(Fault, rule, cause, kernel, signature, choices, proposals)
+WARPSAFE_FIELDS(Proposal, summary, edits, probe, needsProof)
+WARPSAFE_FIELDS(Fault, rule, cause, kernel, signature, refusal, choices, functions, proposals)
 WARPSAFE_FIELDS(Diagnosis, faults, undecided)
 
 namespace {
 
 Fault faultOf(const Finding& finding, const Scene& scene) {
-  Fault fault{.rule = finding.rule, .cause = finding.cause, .signature = finding.message, .choices = choicesFor(scene)};
+  Fault fault{.rule = finding.rule, .cause = finding.cause, .signature = finding.message};
   for (const Node* node : scene.labelled) {
     if (fault.kernel.empty() && node->function->isKernel) fault.kernel = node->function->name;
     fault.signature += "\n" + textOf(node->condition ? *node->condition : *node);
   }
+  if (scene.paths.empty()) return fault;
+  for (const Node* node : nodesRunBy(*scene.outermost().body)) fault.functions.insert(node->function->name);
   return fault;
 }
 
@@ -47,9 +49,12 @@ WorkResult examine(const Unit& unit, const Options& options) {
       tree.markSync(site.at, site.kind == SiteKind::Barrier ? Sync::Block : Sync::Warp);
   std::set<std::string> kernels;
   for (const Finding* finding : findings) {
-    const Scene scene(tree, *finding);
+    Refusal refusal;
+    const Scene scene(tree, *finding, refusal);
     Fault& fault = diagnosis.faults.emplace_back(faultOf(*finding, scene));
-    if (kernels.insert(fault.kernel).second) fault.proposals = proposalsFor(scene);
+    if (kernels.insert(fault.kernel).second) fault.proposals = proposalsFor(tree, *finding, refusal);
+    fault.refusal = refusal.reason;
+    fault.choices = choicesFor(scene);
   }
   return archive::bytesOf(diagnosis);
 }
@@ -77,6 +82,20 @@ llvm::Expected<Diagnosis> diagnose(const Unit& unit, const Options& options) {
   });
   if (!failure.empty()) return llvm::createStringError(failure);
   return all;
+}
+
+bool compilesForHost(Unit unit) {
+  unit.side = Side::Host;
+  unit.architecture = unit.flags.architecturesOrDefault().front();
+  const auto work = [&](size_t) -> WorkResult {
+    auto& context = *new llvm::LLVMContext;
+    llvm::BuryPointer(&context);  // The worker is about to exit.
+    if (llvm::Error error = compile(unit, context, [](const Compiled&) {})) return error;
+    return "";
+  };
+  bool compiles = false;
+  runWorkers(1, 1, work, [&](size_t, WorkResult result) { compiles = !llvm::errorToBool(result.takeError()); });
+  return compiles;
 }
 
 }  // namespace warpsafe::repair

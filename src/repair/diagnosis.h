@@ -13,8 +13,10 @@ struct Fault {
   Location cause;
   std::string kernel;
   std::string signature;  ///< What it is about, in a form that edits elsewhere leave alone.
+  std::string refusal;    ///< Why a rewrite that fits is not among the proposals.
   std::string choices;
-  Proposals proposals;  ///< Only the first fault of each kernel has any.
+  std::set<std::string> functions;  ///< The kernel, and those that it calls.
+  Proposals proposals;              ///< Only the first fault of each kernel has any.
 };
 
 struct Diagnosis {
@@ -24,5 +26,8 @@ struct Diagnosis {
 
 /// Checks a file for each of its architectures, each in a worker.
 llvm::Expected<Diagnosis> diagnose(const Unit& unit, const Options& options);
+
+/// Whether the host's side of the file compiles, in a worker.
+bool compilesForHost(Unit unit);
 
 }  // namespace warpsafe::repair

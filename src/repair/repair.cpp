@@ -15,16 +15,21 @@ class Search {
   Search(Trials& trials, const State& start, std::string kernel)
       : trials_(trials), start_(start), kernel_(std::move(kernel)) {}
 
-  std::string refusal = "no rewrite is sure to keep what the kernel computes";
+  /// Why there is no repair: what the last trial showed, and what kept another rewrite from being tried.
+  std::string refusal() const {
+    if (objection_.empty() && declined_.empty()) return "no rewrite is sure to keep what the kernel computes";
+    return objection_ + (objection_.empty() || declined_.empty() ? "" : "; and ") + declined_;
+  }
 
   std::optional<State> from(const State& state) {
     const Fault& fault = *openFault(state.diagnosis);
+    if (declined_.empty()) declined_ = fault.refusal;
     if (state.summaries.size() == kMostSteps) return std::nullopt;
     for (llvm::ArrayRef<Proposal> rest = fault.proposals; !rest.empty();
          rest = rest.drop_front(std::min(rest.size(), kBreadth))) {
       std::vector<State> partial;
       for (const Proposal& proposal : rest.take_front(kBreadth)) {
-        std::optional<State> next = attempt(state, proposal);
+        std::optional<State> next = attempt(state, fault, proposal);
         const Fault* open = next ? openFault(next->diagnosis) : nullptr;
         if (next && !open && stands(*next)) return next;
         if (open &&
@@ -45,7 +50,7 @@ class Search {
     return nullptr;
   }
 
-  std::optional<State> attempt(const State& state, const Proposal& proposal) {
+  std::optional<State> attempt(const State& state, const Fault& fault, const Proposal& proposal) {
     const std::optional<Overlay> overlay = applied(state.overlay, proposal.edits);
     if (!overlay || *overlay == state.overlay || !tried_.insert(*overlay).second) return std::nullopt;
     if (trials_.left == 0) return std::nullopt;
@@ -53,24 +58,27 @@ class Search {
     if (!proposal.probe.empty()) {
       const std::optional<Overlay> probe = applied(state.overlay, proposal.probe);
       const std::optional<Diagnosis> found = probe ? trials_.run(*probe) : std::nullopt;
-      refusal = "other threads may read the slots that an idle thread no longer fills";
-      if (!found || openFault(*found) || !decidesAsMuch(*found, start_.diagnosis)) return std::nullopt;
+      objection_ = "other threads may read the slots that an idle thread no longer fills";
+      if (!found || openFault(*found) || !provesBuffers(*found, fault.functions)) return std::nullopt;
     }
     std::optional<Diagnosis> diagnosis = trials_.run(*overlay);
-    refusal = "none of the rewrites that were tried passes the check";
+    objection_ = "none of the rewrites that were tried passes the check";
     if (!diagnosis) return std::nullopt;
-    return State{*overlay, std::move(*diagnosis), state.summaries + std::vector{proposal.summary}};
+    State next{*overlay, std::move(*diagnosis), state.summaries + std::vector{proposal.summary}, state.toProve};
+    if (proposal.needsProof) next.toProve.insert(fault.functions.begin(), fault.functions.end());
+    return next;
   }
 
   bool stands(const State& state) {
-    refusal = trials_.objectionTo(state, start_);
-    return refusal.empty();
+    objection_ = trials_.objectionTo(state, start_);
+    return objection_.empty();
   }
 
   Trials& trials_;
   const State& start_;
   std::string kernel_;
   std::set<Overlay> tried_;
+  std::string objection_, declined_;
 };
 
 Repair repairBetween(const State& before, const State& after) {
@@ -111,7 +119,7 @@ llvm::Expected<std::vector<Outcome>> repairFile(Unit& unit, const Options& optio
       if (repaired)
         outcome.repair = repairBetween(state, *repaired);
       else
-        outcome.refusal = search.refusal + (first->choices.empty() ? "" : "\nchoices: " + first->choices);
+        outcome.refusal = search.refusal() + (first->choices.empty() ? "" : "\nchoices: " + first->choices);
       if (repaired && options.accumulates) state = {std::move(repaired->overlay), std::move(repaired->diagnosis)};
     }
     outcome.repair.kernel = kernel;

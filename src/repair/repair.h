@@ -20,6 +20,8 @@ struct Options {
   std::function<bool(const std::string&)> isExcluded;
   /// Whether each repair builds on those before it, or each stands alone against the file as it is.
   bool accumulates = true;
+  /// Whether a repair that passes its trial is also compiled for the host.
+  bool compilesHost = true;
   unsigned trialsPerKernel = 48;
   unsigned trialsPerFile = 480;
 };

@@ -29,6 +29,12 @@ bool decidesAsMuch(const Diagnosis& after, const Diagnosis& before) {
   });
 }
 
+bool provesBuffers(const Diagnosis& diagnosis, const std::set<std::string>& functions) {
+  return llvm::none_of(functions, [&](const std::string& function) {
+    return diagnosis.undecided.contains({SiteKind::SharedBuffer, function});
+  });
+}
+
 bool isNew(const Fault& fault, const Diagnosis& after, const Diagnosis& before) {
   const auto isLike = [&](const Fault& other) { return other.kernel == fault.kernel && other.rule == fault.rule; };
   return llvm::count_if(after.faults, isLike) > llvm::count_if(before.faults, isLike);
@@ -40,12 +46,14 @@ std::optional<Diagnosis> Trials::run(Unit unit, const Overlay& overlay) const {
 }
 
 std::string Trials::objectionTo(const State& state, const State& start) {
-  if (!decidesAsMuch(state.diagnosis, start.diagnosis)) return "the rewritten kernel could not be proved";
+  if (!decidesAsMuch(state.diagnosis, start.diagnosis) || !provesBuffers(state.diagnosis, state.toProve))
+    return "the rewritten kernel could not be proved";
   std::vector<std::string> changed;
   for (const auto& [path, text] : state.overlay)
     if (textOf(path, start.overlay) != text) changed.push_back(path);
   if (options_.isExcluded && llvm::any_of(changed, options_.isExcluded))
     return "the repair would change a file that is excluded";
+  if (!hostStillCompiles(unit_, state, start)) return "the rewritten file does not compile for the host";
   for (const auto& [other, sources] : options_.units) {
     CompileFlags flags = other->flags;
     if (!options_.accumulates) flags.architectures = unit_.flags.architectures;
@@ -56,12 +64,20 @@ std::string Trials::objectionTo(const State& state, const State& start) {
   return "";
 }
 
+bool Trials::hostStillCompiles(Unit unit, const State& state, const State& start) const {
+  if (!options_.compilesHost) return true;
+  unit.overlay = state.overlay;
+  if (compilesForHost(unit)) return true;
+  unit.overlay = start.overlay;
+  return !compilesForHost(unit);
+}
+
 bool Trials::holdsFor(const Unit& other, const State& state, const State& start) {
   if (!options_.accumulates && left == 0) return false;
   left -= !options_.accumulates;
   const std::optional<Diagnosis> before = run(other, start.overlay), after = run(other, state.overlay);
   if (!before) return true;
-  return after && decidesAsMuch(*after, *before) &&
+  return after && decidesAsMuch(*after, *before) && hostStillCompiles(other, state, start) &&
          llvm::none_of(after->faults, [&](const Fault& fault) { return isNew(fault, *after, *before); });
 }
 

@@ -11,12 +11,15 @@ struct State {
   Overlay overlay;
   Diagnosis diagnosis;
   std::vector<std::string> summaries;
+  std::set<std::string> toProve;  ///< The functions in which no shared buffer may be left undecided.
 };
 
 /// Nothing if the edits collide, or lose a comment.
 std::optional<Overlay> applied(Overlay overlay, const Edits& edits);
 
 bool decidesAsMuch(const Diagnosis& after, const Diagnosis& before);
+
+bool provesBuffers(const Diagnosis& diagnosis, const std::set<std::string>& functions);
 
 /// Whether its kernel has more faults of its rule than it had.
 bool isNew(const Fault& fault, const Diagnosis& after, const Diagnosis& before);
@@ -35,6 +38,7 @@ class Trials {
 
  private:
   std::optional<Diagnosis> run(Unit unit, const Overlay& overlay) const;
+  bool hostStillCompiles(Unit unit, const State& state, const State& start) const;
   bool holdsFor(const Unit& other, const State& state, const State& start);
 
   const Unit& unit_;

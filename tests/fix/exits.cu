@@ -30,7 +30,9 @@ __global__ void search(const int* data, const int* keys, int n, int* out) {
 // CHECK-NEXT:   const bool active = i < count;
 // CHECK-NEXT:   row[t] = data[i * 64 + t];
 // CHECK-NEXT:   __syncthreads();
-// CHECK-NEXT:   if (active) total += row[63 - t];
+// CHECK-NEXT:   if (active) {
+// CHECK-NEXT:     for (int j = 0; j < 64; ++j) total += row[j];
+// CHECK-NEXT:   }
 // CHECK-NEXT: }
 __global__ void bound(const int* data, const int* counts, int* out) {
   __shared__ int row[64];
@@ -39,7 +41,7 @@ __global__ void bound(const int* data, const int* counts, int* out) {
   for (int i = 0; i < count; ++i) {
     row[t] = data[i * 64 + t];
     __syncthreads();
-    total += row[63 - t];
+    for (int j = 0; j < 64; ++j) total += row[j];
     __syncthreads();
   }
   out[t] = total;

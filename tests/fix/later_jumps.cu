@@ -6,12 +6,9 @@
 // CHECK-LABEL: void bound_then_return(
 // CHECK:      if (active && *stop) return;
 __global__ void bound_then_return(const int* counts, const int* stop, int* out) {
-  __shared__ int row[64];
   int total = 0;
   for (int i = 0; i < counts[threadIdx.x]; ++i) {
-    row[threadIdx.x] = counts[i * 64 + threadIdx.x];
-    __syncthreads();
-    total += row[63 - threadIdx.x];
+    total += counts[i * 64 + threadIdx.x];
     __syncthreads();
     if (*stop) return;
   }

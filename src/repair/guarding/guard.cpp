@@ -5,6 +5,7 @@
 
 #include "repair/guarding/hoist.h"
 #include "repair/guarding/plan.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
@@ -18,7 +19,7 @@ struct Step {
   std::string condition;  ///< Empty if all threads run it.
   Code alone;             ///< An `if` of the source with the condition joined to its own, for when it has no neighbour.
   std::string opposite;   ///< The condition whose `else` it may be.
-  bool isBarrier = false;
+  const Node* barrier = nullptr;  ///< The statement, if it is a plain barrier.
   bool isCollective = false;
   bool endsRun = false;  ///< It may change the condition.
 };
@@ -28,15 +29,20 @@ std::string conjunction(const Terms& terms) { return llvm::join(terms, " && "); 
 
 class Writer {
  public:
-  Writer(const Region& region, const Plan& plan, const Guard& guard, std::vector<std::string>& names)
-      : region_(region), plan_(plan), guard_(guard), function_(*region.statements[0]->function), names_(names) {}
+  Writer(const Region& region, const Plan& plan, const Guard& guard, std::vector<std::string>& names, Refusal& refusal)
+      : region_(region),
+        plan_(plan),
+        guard_(guard),
+        function_(*region.statements[0]->function),
+        names_(names),
+        refusal_(refusal) {}
 
   std::optional<Guarded> run() {
     Code before, after;
     for (const Variable* counter : plan_.restored) {
       const std::string copy = freshName(function_, "final_" + counter->name, names_);
-      before +=
-          line((function_.isInstance ? "decltype(" + counter->name + ")" : counter->typeName) + " " + copy + " = 0;");
+      const std::string& type = counter->spelledType.text;
+      before += line((type.empty() ? "decltype(" + counter->name + ")" : type) + " " + copy + " = 0;");
       saving_ += line(copy + " = " + counter->name + ";");
       after += line("if (!" + guard_.flag + ") " + counter->name + " = " + copy + ";");
     }
@@ -44,7 +50,8 @@ class Writer {
     const bool sharesLoads = any_of(plan_.everyone, [&](const Node* each) {
       return !region_.holdsCollective(*each) && effectsOf(*each).writesTo(Space::Shared);
     });
-    return failed_ ? std::nullopt : std::optional(Guarded{code, elsewhere_, plan_.skipsStore, sharesLoads});
+    if (failed_) return std::nullopt;
+    return Guarded{code, elsewhere_, plan_.skipsStore, sharesLoads, plan_.reachesNewSlots || helperReachesNewSlots_};
   }
 
  private:
@@ -67,11 +74,12 @@ class Writer {
         steps.push_back({inPlaceOf(*statement, {})});
       } else if (plan_.splits.contains(statement)) {
         steps += split(*statement, terms);
+        steps.back().endsRun = true;  // Its last run may change a condition that the next branch has too.
       } else if (plan_.frames.contains(statement)) {
         steps.push_back({.code = frame(*statement, terms), .isCollective = true});
       } else if (plan_.everyone.contains(statement) || hoisting.opened.contains(statement)) {
         steps.push_back({.code = codeOf(*statement, adaptations(*statement, terms)),
-                         .isBarrier = isPlainBarrier(*statement),
+                         .barrier = isPlainBarrier(*statement) ? statement : nullptr,
                          .isCollective = region_.holdsCollective(*statement)});
       } else {
         Edits edits = jumpEdits(*statement);
@@ -123,8 +131,11 @@ class Writer {
       const Node* statement = statements[index];
       if (holdsJump(*statement)) runEnd = statement->end;
       const auto isUsedLater = [&](const Node* declarator) {
-        return declarator->variable &&
-               any_of(declarator->variable->uses, [&](const Node* use) { return use->begin >= runEnd; });
+        const Variable* variable = declarator->variable;
+        const bool mayBePointedToLater = variable && runEnd < statements.back()->end &&
+                                         variable->home == Variable::Home::Local && isAliased(*variable);
+        return mayBePointedToLater ||
+               (variable && any_of(variable->uses, [&](const Node* use) { return use->begin >= runEnd; }));
       };
       const auto isNamedLater = [&](const Node* declarator) {  // The use of a constant leaves no trace in the tree.
         const std::string_view text = function_.file->text;
@@ -134,11 +145,11 @@ class Writer {
       if (statement->kind == Kind::Declaration && !isOpen(statement) &&
           (statement->children.empty() || any_of(statement->children, isUsedLater) ||
            (isConstant(*statement) && any_of(statement->children, isNamedLater)))) {
-        const auto mayOpen = [&](const Node* each) { return isOpen(each) || isHarmless(*each); };
+        const auto mayOpen = [&](const Node* each) { return isOpen(each) || isHarmlessDeclaration(*each); };
         const auto runStart =
             std::find_if(statements.rend() - index, statements.rend(), [&](const Node* each) { return isOpen(each); });
         const bool leadsRun = std::all_of(statements.rend() - index, runStart, mayOpen);
-        const bool opens = isHarmless(*statement) && !plan_.zeroed.contains(statement) &&
+        const bool opens = isHarmlessDeclaration(*statement) && !plan_.zeroed.contains(statement) &&
                            (leadsRun || isConstant(*statement) || !hoisted(*statement, {}));
         (opens ? result.opened : result.hoisted).insert(statement);
       }
@@ -204,16 +215,18 @@ class Writer {
     const Variable* last = helper.parameters.empty() ? nullptr : helper.parameters.back();
     const bool isInformed = last && last->hasDefault && last->name == "takes_part";
     failed_ |= call.arguments.size() + isInformed != helper.parameters.size() || helper.parametersEnd == 0 ||
-               helper.body->isMacro;
+               helper.body->isMacro || helper.body->children.empty();
     if (!failed_ && !isInformed && informed_.insert(helper.body->begin).second) {
       const Nodes& body = helper.body->children;
       std::vector<std::string> names;
       failed_ |= freshName(helper, "takes_part", names) != "takes_part" ||
                  any_of(nodesUnder(*helper.body), [](const Node* each) { return each->kind == Kind::Return; });
-      const std::optional<Guarded> inner =
-          failed_ ? std::nullopt
-                  : guarded({.statements = body, .scope = region_.scope}, {.terms = {"takes_part"}}, names);
-      failed_ |= !inner;
+      const std::optional<Guarded> inner = failed_ ? std::nullopt : guardedBody(helper);
+      failed_ |= !inner || any_of(helper.instances, [&](const Function* instance) {
+        const std::optional<Guarded> other = guardedBody(*instance);
+        return !other || other->code != inner->code;
+      });
+      helperReachesNewSlots_ |= inner && inner->reachesNewSlots;
       if (inner)
         elsewhere_ += inner->elsewhere + Edits{replace(*body.front(), *body.back(), inner->code),
                                                insertAt(*helper.body, helper.parametersEnd,
@@ -221,6 +234,12 @@ class Writer {
     }
     return insertAt(call, call.begin + textOf(call).size() - 1,
                     (call.arguments.empty() ? "" : ", ") + unwrapped(condition));
+  }
+
+  std::optional<Guarded> guardedBody(const Function& helper) const {
+    std::vector<std::string> names = {"takes_part"};
+    return guarded({.statements = helper.body->children, .scope = region_.scope, .hasUnknownTests = true},
+                   {.terms = names}, names, refusal_);
   }
 
   /// A jump can become an assignment to the flag only where nothing else in its statement would follow.
@@ -270,7 +289,7 @@ class Writer {
     const Effects effects = effectsOf(after);
     const auto isShared = [](const Use& use) { return use.storage.mayBeShared(); };
     const bool mayMove = !effects.isOpaque && !any_of(effects.reads, isShared) && !any_of(effects.writes, isShared) &&
-                         !effects.readsFrom(Space::Global) && (after.empty() || !mayOrderGlobalMemory(after));
+                         !effects.readsFrom(Space::Global) && (after.empty() || !mayOrderUnseen(after));
     if (last == body.rend() || !isReplaceable(*last) || !mayMove) return lower(body, terms) + Steps{{vote}};
     const Code comments = inPlaceOf(**last, vote);
     body.erase(std::prev(last.base()));
@@ -322,13 +341,14 @@ class Writer {
   /// The arms' barriers pair up in order, as they do on the GPU.
   Steps interleaved(const Steps& then, const Steps& otherwise) {
     const auto isCollective = [](const Step& step) { return step.isCollective; };
-    const auto isMore = [](const Step& step) { return step.isCollective && !step.isBarrier; };
+    const auto isMore = [](const Step& step) { return step.isCollective && !step.barrier; };
     if (any_of(then, isCollective) && any_of(otherwise, isCollective)) failed_ |= any_of(then + otherwise, isMore);
     Steps steps;
     for (auto a = then.begin(), b = otherwise.begin(); a != then.end() || b != otherwise.end();) {
       for (; a != then.end() && !a->isCollective; ++a) steps.push_back(*a);
       for (; b != otherwise.end() && !b->isCollective; ++b) steps.push_back(*b);
       if (a != then.end() && b != otherwise.end()) {
+        failed_ |= !a->barrier || !b->barrier || !areOneBarrier(*a->barrier, *b->barrier);
         // Whichever has the comment stays.
         const auto size = [](const Step& step) { return std::pair(step.code.size(), step.code.back().text.size()); };
         steps.push_back(size(*a) < size(*b) ? *b : *a);
@@ -372,7 +392,9 @@ class Writer {
   const Guard& guard_;
   const Function& function_;
   std::vector<std::string>& names_;
+  Refusal& refusal_;
   Edits elsewhere_;
+  bool helperReachesNewSlots_ = false;
   Code saving_;  ///< What a thread notes down as it becomes idle.
   std::set<unsigned> informed_;
   bool hasIdle_ = false;  ///< The flag may be clear by now.
@@ -381,19 +403,25 @@ class Writer {
 
 }  // namespace
 
-std::optional<Guarded> guarded(const Region& region, const Guard& guard, std::vector<std::string>& names) {
+std::optional<Guarded> guarded(const Region& region, const Guard& guard, std::vector<std::string>& names,
+                               Refusal& refusal) {
   if (region.statements.empty() || hasDirective(*region.statements.front(), *region.statements.back()))
     return std::nullopt;
-  const std::optional<Plan> plan = planFor(region);
-  if (!plan || any_of(plan->splits, [](const Node* split) { return hidesName(*split); })) return std::nullopt;
-  return Writer(region, *plan, guard, names).run();
+  const std::optional<Plan> plan = planFor(region, refusal);
+  if (!plan) return std::nullopt;
+  // A branch gets braces round it where its names would leak, and any other region leaves them in its block.
+  const Nodes scope = region.branch ? region.statements : Nodes{region.statements[0]->parent};
+  if (any_of(plan->splits, [&](const Node* split) { return hidesName(*split, scope); })) {
+    refusal.because("a variable that has to leave its branch would hide another of its name");
+    return std::nullopt;
+  }
+  return Writer(region, *plan, guard, names, refusal).run();
 }
 
 bool isRepeatable(const Node& condition, const Nodes& statements) {
   constexpr size_t kLongest = 32;
-  const Effects effects = effectsOf(condition);
   const auto isCall = [](const Node* part) { return part->kind == Kind::Call && part->callee; };
-  return effects.isPure() && !effects.readsMemory() && !effectsOf(statements).changesInputOf(effects) &&
+  return staysTheSame(condition, statements) && !effectsOf(condition).readsMemory() &&
          textOf(condition).size() <= kLongest && llvm::none_of(nodesUnder(condition), isCall);
 }
 

@@ -25,10 +25,15 @@ struct Guarded {
   Edits elsewhere;  ///< In the helpers that it calls.
   bool skipsStore = false;
   bool sharesLoads = false;  ///< Idle threads do store something.
+  bool reachesNewSlots = false;
 };
 
 /// The statements of `region`, rewritten so that all threads make its collectives and idle ones skip the rest.
-std::optional<Guarded> guarded(const Region& region, const Guard& guard, std::vector<std::string>& names);
+///
+/// A working thread runs the same statements in the same order, with the same objects alive and the same meaning to
+/// each name. An idle one runs only what is shown to be safe for it, and changes no variable that it reads later.
+std::optional<Guarded> guarded(const Region& region, const Guard& guard, std::vector<std::string>& names,
+                               Refusal& refusal);
 
 /// Whether `condition` can be written again anywhere among `statements`, and mean the same.
 bool isRepeatable(const Node& condition, const Nodes& statements);

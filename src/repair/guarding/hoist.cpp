@@ -3,10 +3,40 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "repair/syntax/effects.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
+
+/// The type of `auto`, in words that hold for every build and instance.
+std::optional<std::string> deducedType(const Node& declaration) {
+  const Node& first = *declaration.children[0];
+  if (!first.variable->spelledType.text.empty()) return first.variable->spelledType.text;
+  // The declaration moves up, past others that its value may name.
+  const auto isNamed = [&](const Node* other) {
+    return other != &first && other->parent->parent == declaration.parent &&
+           refersTo(*first.body, other->variable->name);
+  };
+  if (!first.body || first.body->kind != Kind::Binary || first.body->name == "," || !first.body->isExact ||
+      first.variable->type != Type::Number || llvm::any_of(nodesUnder(*declaration.parent, Kind::Declarator), isNamed))
+    return std::nullopt;
+  return "decltype(" + textOf(*first.body) + ")";
+}
+
+/// Whether an earlier statement of its block means something else by the name of one of its variables.
+bool followsNamesake(const Node& declaration) {
+  return llvm::any_of(declaration.parent->children, [&](const Node* earlier) {
+    return earlier->begin < declaration.begin &&
+           llvm::any_of(
+               declaration.children,
+               [&](const Node* declarator) {
+                 return declarator->variable && llvm::any_of(nodesUnder(*earlier), [&](const Node* part) {
+                          return part->children.empty() && refersTo(*part, declarator->variable->name) &&
+                                 !(part->variable && isWithin(part->variable->declarator, earlier));
+                        });
+               });
+  });
+}
 
 /// As the source spells it, less the `const` of the variable itself.
 std::optional<std::string> spelledType(const Node& declaration) {
@@ -14,8 +44,7 @@ std::optional<std::string> spelledType(const Node& declaration) {
   llvm::StringRef type = llvm::StringRef(declaration.function->file->text).slice(declaration.begin, first.begin).trim();
   if (!type.consume_back("const") && first.variable->type != Type::Pointer) type.consume_front("const ");
   if (type.empty() || type.contains('\n')) return std::nullopt;
-  if (!mentions(type, "auto")) return type.trim().str();
-  return declaration.function->isInstance ? std::nullopt : std::optional(first.variable->typeName);
+  return mentions(type, "auto") ? deducedType(declaration) : type.trim().str();
 }
 
 /// The variables that an arm declares at its own level.
@@ -30,7 +59,8 @@ std::vector<const Variable*> declaredBy(const Node& branch) {
 }  // namespace
 
 std::optional<Hoisted> hoisted(const Node& declaration, const Edits& edits) {
-  if (declaration.isMacro || declaration.children.empty() || declaration.children[0]->kind != Kind::Declarator)
+  if (declaration.isMacro || declaration.children.empty() || declaration.children[0]->kind != Kind::Declarator ||
+      followsNamesake(declaration))
     return std::nullopt;
   const std::optional<std::string> type = spelledType(declaration);
   Hoisted result;
@@ -56,28 +86,26 @@ std::optional<Hoisted> hoisted(const Node& declaration, const Edits& edits) {
   return result;
 }
 
-bool isHarmless(const Node& statement) {
-  const Effects effects = effectsOf(statement);
-  const auto mayTrap = [](const Node* part) {
-    const bool divides = part->kind == Kind::Binary && part->name.find_first_of("/%") == 0;
-    return part->callee ||
-           (divides && part->children[1]->kind != Kind::Constant && part->children[1]->kind != Kind::Coordinate);
-  };
-  return statement.kind == Kind::Declaration && effects.isPure() && !effects.readsMemory() &&
-         llvm::none_of(nodesUnder(statement), mayTrap);
+bool isHarmlessDeclaration(const Node& statement) {
+  return statement.kind == Kind::Declaration && isHarmless(statement);
 }
 
 bool isConstant(const Node& declaration) {
-  return isHarmless(declaration) && nodesUnder(declaration, Kind::Variable).empty();
+  return isHarmlessDeclaration(declaration) && nodesUnder(declaration, Kind::Variable).empty();
 }
 
-bool hidesName(const Node& branch) {
+bool hidesName(const Node& branch, const Nodes& scope) {
+  Nodes parts;
+  for (const Node* statement : scope) parts += nodesUnder(*statement);
   return llvm::any_of(declaredBy(branch), [&](const Variable* own) {
-    const auto isOuterNamesake = [&](const Node* use) {
-      return use->name == own->name && !isWithin(use->variable->declarator, &branch);
-    };
-    return llvm::any_of(nodesUnder(branch, Kind::Variable), isOuterNamesake) ||
-           (own->declarator->begin > branch.condition->end && mentions(textOf(*branch.condition), own->name));
+    const Node* arm = own->declarator->parent->parent;
+    return llvm::any_of(parts, [&](const Node* part) {
+      if (!part->children.empty() || !refersTo(*part, own->name)) return false;
+      // A namesake with a scope of its own elsewhere is not disturbed.
+      const Node* declarator = part->variable ? part->variable->declarator : nullptr;
+      if (declarator) return part->variable != own && isWithin(arm, declarator->parent->parent);
+      return !isWithin(part, arm) || part->begin < own->declarator->begin;
+    });
   });
 }
 
@@ -90,24 +118,21 @@ bool clashesOutside(const Node& branch, const Code& code) {
              !each.text.starts_with("if (") && mentions(each.text, name);
     });
   };
-  return llvm::any_of(nodesUnder(branch, Kind::Declarator), [&](const Node* declarator) {
-    const std::string& name = declarator->variable->name;
-    const auto isNamesake = [&](const Node* other) {
-      return other->variable->name == name && other->parent->parent == &block;
-    };
-    const bool isParameter =
-        llvm::any_of(branch.function->parameters, [&](const Variable* each) { return each->name == name; });
-    return declarator->parent->isStatement && isAtTop(name) &&
-           (isParameter || mentions(text.substr(branch.end, block.end - branch.end), name) ||
-            llvm::any_of(nodesUnder(block, Kind::Declarator), isNamesake));
-  });
+  const auto declaresType = [](const Node* declaration) { return declaration->children.empty(); };
+  return llvm::any_of(nodesUnder(branch, Kind::Declaration), declaresType) ||
+         llvm::any_of(nodesUnder(branch, Kind::Declarator), [&](const Node* declarator) {
+           const std::string& name = declarator->variable->name;
+           const auto isNamesake = [&](const Node* other) {
+             return other->variable->name == name && other->parent->parent == &block;
+           };
+           const bool isParameter =
+               llvm::any_of(branch.function->parameters, [&](const Variable* each) { return each->name == name; });
+           return declarator->parent->isStatement && isAtTop(name) &&
+                  (isParameter || mentions(text.substr(branch.end, block.end - branch.end), name) ||
+                   llvm::any_of(nodesUnder(block, Kind::Declarator), isNamesake));
+         });
 }
 
-std::string typeNameOf(const Node& value) {
-  return value.function->isInstance || value.type == Type::Record ||
-                 value.typeName.find_first_of(":<") != std::string::npos
-             ? "auto"
-             : value.typeName;
-}
+std::string typeNameOf(const Node& value) { return value.spelledType.text.empty() ? "auto" : value.spelledType.text; }
 
 }  // namespace warpsafe::repair

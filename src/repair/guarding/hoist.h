@@ -13,13 +13,13 @@ struct Hoisted {
 /// Nothing if the variables cannot be assigned, or their type cannot be named.
 std::optional<Hoisted> hoisted(const Node& declaration, const Edits& edits);
 
-/// A declaration that any thread may run: arithmetic alone, and none that can trap.
-bool isHarmless(const Node& statement);
+/// A declaration that any thread may run.
+bool isHarmlessDeclaration(const Node& statement);
 /// A declaration that computes nothing.
 bool isConstant(const Node& declaration);
 
-/// Whether a variable of this branch, once out of its arm, would stand for another that the branch uses.
-bool hidesName(const Node& branch);
+/// Whether a variable of this branch, once out of its arm, would stand for something else that `scope` refers to.
+bool hidesName(const Node& branch, const Nodes& scope);
 /// The same, for what surrounds the branch.
 bool clashesOutside(const Node& branch, const Code& code);
 

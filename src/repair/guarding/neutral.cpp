@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "repair/syntax/layout.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
@@ -52,6 +53,8 @@ Fold follow(const Node& value, Seen& seen);
 
 Fold followUses(const Variable& variable, Seen& seen) {
   Fold fold = Fold::None;
+  if (variable.function->isInstance && !variable.function->isKernel && hidesCode(*variable.function))
+    return Fold::Mixed;
   if (seen.insert(&variable).second)
     for (const Node* use : variable.uses) fold = merged(fold, follow(*use, seen));
   return fold;
@@ -59,6 +62,9 @@ Fold followUses(const Variable& variable, Seen& seen) {
 
 Fold follow(const Node& value, Seen& seen) {
   const Node& user = *value.parent;
+  // The operator of a macro, or a functor that a template is given, may be another in the next build.
+  const bool isOperator = user.kind == Kind::Binary || (user.kind == Kind::Assign && user.name != "=");
+  if ((isOperator && user.isMacro) || (user.name == "operator()" && user.function->isInstance)) return Fold::Mixed;
   switch (user.kind) {
     case Kind::Declarator:
       return followUses(*user.variable, seen);
@@ -126,7 +132,8 @@ bool startsNeutral(const Variable& variable, Fold fold) {
   const Node* initial = initializerOf(variable);
   if (!initial || (fold != Fold::Sum && fold != Fold::Minimum && fold != Fold::Maximum)) return false;
   if (initial->kind == Kind::Select) initial = initial->children[2];
-  if (initial->kind != Kind::Constant || (fold == Fold::Sum && initial->value != 0)) return false;
+  if (initial->kind != Kind::Constant || (fold == Fold::Sum && (initial->value != 0 || !initial->isLiteral)))
+    return false;
   if (fold == Fold::Sum) return true;
   // Zero is the least of some values and not of others, so the thread's own work must already rely on it.
   return initial->value != 0 || std::ranges::any_of(variable.uses, [&](const Node* use) {

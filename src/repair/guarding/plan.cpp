@@ -2,7 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "repair/guarding/bounds.h"
 #include "repair/syntax/layout.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
@@ -39,17 +41,41 @@ bool outlives(const Variable& variable, const Nodes& scope) {
 }
 
 bool runsDestructor(const Function& function) {
-  return any_of(nodesUnder(*function.body, Kind::Opaque),
-                [](const Node* each) { return each->parent->kind == Kind::Declaration; });
+  return any_of(nodesUnder(*function.body), [](const Node* each) { return declaresDestructor(*each); });
+}
+
+/// Whether control can come into the statement other than at its start.
+bool hasEntry(const Node& statement) {
+  const auto leadsIn = [&](const Node* jump) {
+    return !isWithin(jump, &statement) && isWithin(targetOf(*jump), &statement);
+  };
+  const auto isForeign = [&](const Node* label) { return !isWithin(enclosing(label, {Kind::Switch}), &statement); };
+  return any_of(nodesUnder(*statement.function->body, Kind::Goto), leadsIn) ||
+         any_of(nodesUnder(statement, Kind::Case), isForeign);
+}
+
+/// Whether a library's collective would load or store through this argument, for each thread that calls it.
+bool isInMemory(const Node& argument) {
+  if (argument.type == Type::Pointer || argument.type == Type::Array) return pointeeOf(argument).space != Space::Local;
+  return argument.isLent && argument.type != Type::Record && storageOf(argument).space != Space::Local;
+}
+
+/// Whether the same threads may fail the test in every block and every round.
+bool goesByPlaceInBlock(const Node& test) {
+  const Origins origins = originsOf(test);
+  return !origins.isLoaded &&
+         none_of(origins.coordinates, [](const std::string& each) { return each.starts_with("block"); });
 }
 
 class Planner {
  public:
-  explicit Planner(const Region& region) : region_(region), function_(*region.statements[0]->function) {}
+  Planner(const Region& region, Refusal& refusal)
+      : region_(region), function_(*region.statements[0]->function), refusal_(refusal) {}
 
   std::optional<Plan> run() {
     for (const Node* statement : region_.statements)
-      if (!gather(*statement)) return std::nullopt;
+      if (hasEntry(*statement) || !gather(*statement)) return std::nullopt;
+    if (!keepsLifetimes()) return std::nullopt;
     for (const Node* frame : plan_.frames)
       if (!keepHeader(*frame)) return std::nullopt;
     for (const Node* unit : units_) {
@@ -67,6 +93,10 @@ class Planner {
                return write.storage.mayBeShared() && !write.node->parent->name.starts_with("atomic");
              });
     });
+    plan_.reachesNewSlots =
+        touchesShared_ && (region_.hasUnknownTests || any_of(units_, [&](const Node* unit) {
+                             return any_of(testsOn(*unit), [](const Node* test) { return goesByPlaceInBlock(*test); });
+                           }));
     return std::move(plan_);
   }
 
@@ -82,7 +112,8 @@ class Planner {
       units_.push_back(&statement);
       return true;
     }
-    if (statement.kind == Kind::Switch || !all_of(inner, [](const Node* each) { return each->isStatement; }))
+    if (statement.kind == Kind::Switch || statement.name == "whole" ||
+        !all_of(inner, [](const Node* each) { return each->isStatement; }))
       return false;
     const bool splits = statement.kind == Kind::If && (&statement == region_.branch || varies(*statement.condition));
     if (splits &&
@@ -90,6 +121,14 @@ class Planner {
       return false;
     (splits ? plan_.splits : plan_.frames).insert(&statement);
     return all_of(inner, [&](const Node* each) { return gather(*each); });
+  }
+
+  /// Guards cut the scopes of the region into pieces.
+  bool keepsLifetimes() {
+    Nodes declarations = units_;
+    for (const Node* frame : plan_.frames) declarations += frame->children;
+    return none_of(declarations, [](const Node* each) { return declaresDestructor(*each); }) ||
+           refusal_.because(kDestructorMoves);
   }
 
   template <class Try>
@@ -156,7 +195,7 @@ class Planner {
       if (write.storage.space != Space::Local) return true;
       if (!write.storage.variable) return false;
       const Variable& variable = *write.storage.variable;
-      if (variable.function != &function_) return false;
+      if (variable.function != &function_ || llvm::is_contained(region_.frozen, &variable)) return false;
       for (const Node* split : plan_.splits)
         if (isWithin(&part, split) && outlives(variable, {childToward(*split, part)}) &&
             !(region_.endsKernel && !split->otherwise && split == region_.statements.back()))
@@ -178,25 +217,71 @@ class Planner {
   /// Makes sure that an idle thread can evaluate `part`, and gets what another would. It leaves out what is under
   /// `except`, and what is neutralized.
   bool need(const Node& part, const Node* except = nullptr) {
-    return all_of(effectsOf(part).reads, [&](const Use& read) {
-      const auto covers = [&](const auto& entry) { return isWithin(read.node, entry.first); };
-      if (isWithin(read.node, except) || any_of(plan_.neutralized, covers)) return true;
+    const auto isLeftOut = [&](const Node* node) {
+      return isWithin(node, except) ||
+             any_of(plan_.neutralized, [&](const auto& entry) { return isWithin(node, entry.first); });
+    };
+    const Effects effects = effectsOf(part);
+    const auto isSupplied = [&](const Use& read) {
+      if (isLeftOut(read.node)) return true;
       if (read.storage.space == Space::Local) return read.storage.variable && need(*read.storage.variable, part);
-      return read.node->function == &function_ ? mayLoad(*read.node) : read.storage.space == Space::Shared;
-    });
+      touchesShared_ |= read.storage.mayBeShared();
+      return (read.node->function == &function_ ? mayLoad(*read.node) : read.storage.space == Space::Shared) ||
+             refusal_.because("an idle thread would load `" + textOf(*read.node) + "`, which may lie past its bound");
+    };
+    touchesShared_ |= effects.writesTo(Space::Shared);
+    return all_of(effects.reads, isSupplied) &&
+           all_of(hazardsIn(part), [&](const Node* hazard) { return isLeftOut(hazard) || mayRisk(*hazard, part); });
+  }
+
+  /// Whether an idle thread comes to no harm at one of the hazards of `part`.
+  bool mayRisk(const Node& hazard, const Node& part) {
+    const Nodes tests = testsOn(part);
+    const auto isSameForAll = [&](const Node& value) {
+      return value.kind == Kind::Constant ||
+             (!region_.hasUnknownTests && all_of(tests, [&](const Node* test) { return isUnrelated(*test, value); }));
+    };
+    if (hazard.kind == Kind::Access) {
+      const Origins index = originsOf(*hazard.children[1]);
+      return (!index.isLoaded && !index.isPerThread() && isSameForAll(*hazard.children[1])) ||
+             refusal_.because("an idle thread would take `" + textOf(hazard) + "`, which may lie past its bound");
+    }
+    if (hazard.kind != Kind::Loop)
+      return isSameForAll(*hazard.children[1]) ||
+             refusal_.because("an idle thread would divide by `" + textOf(*hazard.children[1]) + "`, which may be 0");
+    // It ends if it does for the others, or counts towards a limit.
+    const Node* limit = hazard.condition;
+    const auto moves = [&](const Node* step) {
+      return step->kind != Kind::Assign || step->children.size() < 2 || isSameForAll(*step->children[1]);
+    };
+    return (limit &&
+            (!varies(*limit) || (hazard.name == "for" && limit->name.find_first_of("<>") == 0 &&
+                                 !originsOf(*limit).isLoaded && all_of(llvm::drop_begin(hazard.children), moves)))) ||
+           refusal_.because("an idle thread would enter a loop that may not end for it");
   }
 
   bool need(const Variable& variable, const Node& by) {
-    return all_of(units_, [&](const Node* unit) {
-      const bool declares = variable.declarator && variable.declarator->parent == unit;
-      return isWithin(&by, unit) || !(declares || effectsOf(*unit).changes({Space::Local, &variable})) ||
-             keepLocal(*unit);
-    });
+    // Only the threads that get to a branch evaluate its condition.
+    const auto changesIt = [&](const Node* split) {
+      return split != region_.branch && effectsOf(*split->condition).changes({Space::Local, &variable});
+    };
+    return none_of(plan_.splits, changesIt) && all_of(units_, [&](const Node* unit) {
+             const bool declares = variable.declarator && variable.declarator->parent == unit;
+             return isWithin(&by, unit) || !(declares || effectsOf(*unit).changes({Space::Local, &variable})) ||
+                    keepLocal(*unit);
+           });
   }
 
   /// A load stays behind its bounds check. If the source has padding for it, the check joins the choice of that.
   bool mayLoad(const Node& place) {
-    Nodes tests = boundsOn(place);
+    if (place.variable && !place.variable->isReference && place.type != Type::Pointer && place.type != Type::Array)
+      return true;  // It has no address to be wrong.
+    if (region_.hasUnknownTests && storageOf(place).space != Space::Shared) return false;
+    Nodes tests = testsOn(place);
+    std::erase_if(tests, [&](const Node* test) { return isIndifferent(*test, place, region_); });
+    // Padding in place of an item that does exist would change what the others compute.
+    const bool isLoaded = originsOfAddress(place).isLoaded;
+    if (any_of(tests, [&](const Node* test) { return isLoaded || !bounds(*test, place); })) return false;
     for (const Node *inner = &place, *choice = place.parent; !tests.empty() && region_.contains(choice);
          inner = choice, choice = choice->parent) {
       const bool isSelect =
@@ -336,13 +421,12 @@ class Planner {
       return read.storage == buffer && read.node->function == &function_ && read.node->begin >= loop->end;
     };
     const auto isWrittenBefore = [&](const Use& write) {
-      const bool isDefault =
-          write.node->parent->kind == Kind::Assign && write.node->parent->children.back()->kind == Kind::Constant;
-      return write.storage == buffer && isDefault && write.node->function == &function_ &&
-             write.node->end <= region_.statements[0]->begin;
+      return write.storage == buffer &&
+             (write.node->function != &function_ ? !isFoldedInPlace(buffer, function_)
+                                                 : write.node->end <= region_.statements[0]->begin);
     };
-    return any_of(all.reads, isOthersSlot) &&
-           (region_.isFinished ? !loop || none_of(all.reads, isReadLater) : none_of(all.writes, isWrittenBefore));
+    return any_of(all.reads, isOthersSlot) && none_of(all.writes, isWrittenBefore) &&
+           (!region_.isFinished || !loop || none_of(all.reads, isReadLater));
   }
 
   /// `i < n ? in[i] : 0`, where the same bound makes the thread idle.
@@ -352,6 +436,8 @@ class Planner {
   }
 
   bool keepCollective(const Node& unit) {
+    if (!isForWholeGroups(unit))
+      return refusal_.because("more threads would reach a barrier that may be meant for only some");
     if (isPlainBarrier(unit)) {
       plan_.everyone.insert(&unit);
       return need(unit);
@@ -371,6 +457,7 @@ class Planner {
           (isConditional && inner != outer->children[0]))
         return false;
     }
+    if (any_of(nodesUnder(unit, Kind::Assign), [&](const Node* each) { return each->end <= call.begin; })) return false;
     if (call.callee && !isChore(call)) {
       plan_.informed.insert(&call);
       plan_.everyone.insert(&unit);
@@ -378,6 +465,10 @@ class Planner {
              all_of(call.children, [&](const Node* each) { return effectsOf(*each).isPure() && need(*each); });
     }
     if (!all_of(call.children, [](const Node* each) { return effectsOf(*each).isPure(); })) return false;
+    if (call.callee ? !all_of(hazardsIn(*call.callee->body), [&](const Node* each) { return mayRisk(*each, unit); })
+                    : any_of(call.arguments, [](const Node* each) { return isInMemory(*each); }))
+      return false;
+    touchesShared_ |= call.callee && effectsOf(*call.callee->body).readsMemory();
     if (const Node* carried = carriedBy(unit, call)) return keepReduction(unit, call, *carried);
     if (!all_of(call.children, [&](const Node* operand) { return provide(*operand, call); })) return false;
     const auto keepWhole = [&] {
@@ -399,7 +490,9 @@ class Planner {
   /// Whether a helper does the same for the block, no matter which threads are idle.
   bool isChore(const Node& call) const {
     const Effects effects = effectsOf(*call.callee->body);
-    if (effects.isOpaque || effects.readsFrom(Space::Global) || effects.writesTo(Space::Global)) return false;
+    if (effects.isOpaque || effects.readsFrom(Space::Global) || effects.writesTo(Space::Global) ||
+        hidesCode(*call.callee))
+      return false;
     return all_of(effects.writes, [&](const Use& write) {
       const bool isOwn = write.storage.variable && write.storage.variable->function != &function_;
       if (write.storage.space == Space::Local) return isOwn;
@@ -435,8 +528,12 @@ class Planner {
   bool keepReduction(const Node& unit, const Node& call, const Node& carried) {
     const Variable& variable = *carried.variable;
     const Fold fold = foldOf(call);
-    if (unit.kind != Kind::Assign || unit.children[0]->variable != &variable || !mayChangeLocals(unit)) return false;
+    if (unit.kind != Kind::Assign || unit.children[0]->variable != &variable || !effectsOf(unit).isPrivate() ||
+        !mayChangeLocals(unit))
+      return false;
     plan_.everyone.insert(&unit);
+    // The rest of the step must be as safe for an idle thread as the shuffle is.
+    if (!hazardsIn(unit).empty() || effectsOf(unit).readsMemory()) return false;
     if (!all_of(call.children, [&](const Node* each) { return each == &carried || need(*each); })) return false;
     if (!carried_.insert(&variable).second) return true;
     if (fold == Fold::Sum && region_.contains(variable.declarator) &&
@@ -469,15 +566,17 @@ class Planner {
 
   const Region& region_;
   const Function& function_;
+  Refusal& refusal_;
   Nodes units_;
   Plan plan_;
+  bool touchesShared_ = false;   ///< An idle thread may.
   std::vector<Storage> filled_;  ///< The buffers in which idle threads have a slot.
   std::set<const Variable*> carried_;
 };
 
 }  // namespace
 
-std::optional<Plan> planFor(const Region& region) { return Planner(region).run(); }
+std::optional<Plan> planFor(const Region& region, Refusal& refusal) { return Planner(region, refusal).run(); }
 
 bool isPlainBarrier(const Node& statement) {
   const Effects effects = effectsOf(statement);

@@ -30,10 +30,12 @@ struct Plan {
   std::vector<const Variable*> restored;
   /// An idle thread leaves out a store to shared memory, so that its slot may go stale.
   bool skipsStore = false;
+  /// An idle thread may touch a shared slot that no thread did before, which only a proof shows to exist.
+  bool reachesNewSlots = false;
 };
 
 /// Nothing if it is unclear what an idle thread should bring to a collective, or unsafe for it to get there.
-std::optional<Plan> planFor(const Region& region);
+std::optional<Plan> planFor(const Region& region, Refusal& refusal);
 
 /// A barrier or a `__syncwarp`, which takes no value and gives none.
 bool isPlainBarrier(const Node& statement);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "repair/syntax/effects.h"
+#include "repair/syntax/refusal.h"
 
 namespace warpsafe::repair {
 
@@ -11,6 +12,10 @@ struct Region {
   const Node* branch = nullptr;  ///< An `if` to take apart, whatever its condition looks like.
   Nodes jumps;                   ///< These make a thread idle, in place of leaving.
   Nodes tests;  ///< The conditions that make a thread idle, besides those of the branches that are taken apart.
+  /// It is the body of a helper, and what makes a thread idle is known only to the callers.
+  bool hasUnknownTests = false;
+  /// The flags of a loop's condition, which an idle thread must leave as they are.
+  std::vector<const Variable*> frozen;
   /// Idle threads load their share of shared memory. Otherwise they only wait.
   bool sharesLoads = false;
   /// A thread is idle because it is through with a loop, and not because it has no item to work on.
@@ -25,8 +30,5 @@ struct Region {
     return false;
   }
 };
-
-/// Whether `test` may be what keeps the access to `place` inside its buffer.
-bool bounds(const Node& test, const Node& place);
 
 }  // namespace warpsafe::repair

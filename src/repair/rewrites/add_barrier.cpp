@@ -1,4 +1,7 @@
 // A race: a barrier between the two accesses, which then happen in the order in which they are written.
+//
+// A barrier changes what no single thread does. It keeps the meaning unless the threads were meant to take turns at one
+// slot, which `slotTakenInTurns` has ruled out.
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -66,7 +69,8 @@ class PlaceFinder {
 
   void add(Place place, const Path& path, size_t level) {
     const Node& statement = *place.statement;
-    if ((place.isAfter && isJump(statement)) || statement.parent->otherwise == &statement) return;
+    if ((place.isAfter && isJump(statement)) || statement.parent->otherwise == &statement || !hasRoomBeside(statement))
+      return;
     place.order = places.size();
     place.calls = path.size() - 1 - level;
     for (const Node* inner : Nodes{&statement} + Nodes(path.begin() + level + 1, path.end())) {

@@ -1,11 +1,14 @@
 // A per-thread `break`, `continue`, `goto` or `return`: the thread stays for the collectives and for its share of the
 // loads, and skips the rest.
+//
+// The jump has no value and ends the life of no object with a destructor. The rest is as for any guarded region.
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "repair/guarding/guard.h"
 #include "repair/rewrites/rewrite.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
@@ -16,6 +19,18 @@ const Node* jumpOf(const Scene& scene) {
   for (const Node* node : nodesUnder(*scene.control))
     if (isJump(*node) && !isWithin(targetOf(*node), scene.control)) return node;
   return nullptr;
+}
+
+/// Whether the jump ends the life of an object that has a destructor.
+bool runsDestructor(const Node& jump) {
+  const Node* landing = jump.kind == Kind::Goto ? targetOf(jump)->parent : targetOf(jump);
+  for (const Node* inner = &jump; inner != landing; inner = inner->parent) {
+    if (inner->parent == landing && jump.kind != Kind::Return) break;
+    if (llvm::any_of(inner->parent->children,
+                     [&](const Node* each) { return each->begin < inner->begin && declaresDestructor(*each); }))
+      return true;
+  }
+  return false;
 }
 
 /// The conditions under which a jump is made, up to `top`.
@@ -61,7 +76,7 @@ bool hasTail(const Region& region) {
 }
 
 /// For one `if (condition) jump;` that opens the region, the condition itself is the guard.
-std::optional<Guarded> withCondition(Region region) {
+std::optional<Guarded> withCondition(Region region, Refusal& refusal) {
   const Node& opening = *region.statements[0];
   const bool returnsLater = hasTail(region);
   region.statements.erase(region.statements.begin());
@@ -79,15 +94,15 @@ std::optional<Guarded> withCondition(Region region) {
   }
   if (!returnsLater || !names.empty()) before += commentsIn(opening, opening.condition->end, opening.end);
   before += trailingComment(opening);
-  std::optional<Guarded> result = guarded(region, {.terms = terms}, names);
+  std::optional<Guarded> result = guarded(region, {.terms = terms}, names, refusal);
   if (result) result->code = before + result->code + (returnsLater ? exit : Code());
   return result;
 }
 
-std::optional<Guarded> withFlag(const Region& region) {
+std::optional<Guarded> withFlag(const Region& region, Refusal& refusal) {
   std::vector<std::string> names;
   const std::string flag = freshName(*region.statements[0]->function, "active", names);
-  std::optional<Guarded> result = guarded(region, {.flag = flag}, names);
+  std::optional<Guarded> result = guarded(region, {.flag = flag}, names, refusal);
   if (!result) return result;
   Code& code = result->code;
   code.insert(llvm::find_if(code, [](const Line& each) { return !each.text.empty(); }), {"bool " + flag + " = true;"});
@@ -103,6 +118,8 @@ Proposals keepThreads(const Scene& scene) {
   if (region.statements.empty() || !jump->children.empty()) return {};
   const Node &first = *region.statements.front(), &last = *region.statements.back();
   if (hasDirective(first, last) || !first.isStatement) return {};
+  if (llvm::any_of(region.jumps, [](const Node* each) { return runsDestructor(*each); }))
+    return scene.declined(kDestructorMoves);
   const bool isInLoop = enclosing(jump, {Kind::Loop}) != nullptr;
   const bool opensRegion = region.jumps.size() == 1 && first.kind == Kind::If && first.name.empty() && !first.isMacro &&
                            !first.otherwise && statementsOf(first.body) == Nodes{jump} && !jump->isMacro &&
@@ -113,7 +130,8 @@ Proposals keepThreads(const Scene& scene) {
   Proposals proposals;
   for (const bool sharesLoads : {region.isFinished, !region.isFinished}) {
     region.sharesLoads = sharesLoads;
-    const std::optional<Guarded> result = opensRegion ? withCondition(region) : withFlag(region);
+    const std::optional<Guarded> result =
+        opensRegion ? withCondition(region, scene.refusal) : withFlag(region, scene.refusal);
     if (!result || (scene.rule == Rule::UninitShared && !result->sharesLoads)) continue;
     Proposal proposal{std::string("keep every thread for the ") +
                           (scene.scope == Sync::Block ? "barriers" : "warp calls") +
@@ -121,6 +139,7 @@ Proposals keepThreads(const Scene& scene) {
                       result->elsewhere + Edits{replace(first, last, result->code)}};
     if (isInLoop && result->skipsStore)
       for (const Node* each : region.jumps) proposal.probe.push_back(replace(*each, leaving(*jump->function)));
+    proposal.needsProof = result->reachesNewSlots || !proposal.probe.empty();
     proposals.push_back(std::move(proposal));
   }
   return proposals;

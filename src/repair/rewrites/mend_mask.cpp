@@ -1,11 +1,15 @@
 // A wrong mask. What a shuffle gives does not depend on its mask, so any mask that passes its trial will do. What a
 // vote gives does, so it only gets the lanes that make the call.
+//
+// The old mask has no side effect, and serves as nothing else. A condition that is balloted on stays the same until its
+// branch. A mask is written out in digits only where the source has nothing but digits to make it from.
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MathExtras.h>
 
 #include "repair/rewrites/rewrite.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
@@ -55,8 +59,10 @@ class MaskMender {
 
   Proposals run() {
     if (mask_ ? !mask_->isExact || user_->isMacro : call_.isMacro) return {};
+    if (mask_ && !effectsOf(definition_ ? *definition_ : *mask_).writes.empty()) return {};
     const bool isPlainMask = !mask_ || servesOnlyAsMask(true);
-    if (branch_ && branch_->isStatement && branch_->condition->isExact && effectsOf(*branch_->condition).isPure()) {
+    if (branch_ && branch_->isStatement && branch_->condition->isExact && staysTheSame(*branch_->condition, {}) &&
+        hasRoomBeside(*branch_)) {
       matchBallotToBranch();
       if (isPlainMask && !(definition_ && definition_->name == "__ballot_sync")) nameLanesOfBranch();
     }
@@ -72,7 +78,7 @@ class MaskMender {
   }
 
   std::string conditionText() const {
-    return isWithin(user_, branch_->body) ? textOf(*branch_->condition) : negatedText(*branch_->condition);
+    return isWithin(user_, branch_->body) ? ballotText(*branch_->condition) : negatedText(*branch_->condition);
   }
 
   /// Changes the mask of this call, and of those beside it that have the same.
@@ -102,8 +108,12 @@ class MaskMender {
         !llvm::all_of(mask_->variable->uses, [&](const Node* use) { return isWithin(use, &arm); }))
       return;
     const Nodes& siblings = branch_->parent->children;
-    if (effectsOf(Nodes(llvm::find(siblings, &declaration), llvm::find(siblings, branch_)))
-            .changesInputOf(effectsOf(*branch_->condition)))
+    const Nodes between(llvm::find(siblings, &declaration) + 1, llvm::find(siblings, branch_));
+    const auto mayLeave = [](const Node* statement) {
+      return llvm::any_of(nodesUnder(*statement), [](const Node* part) { return isJump(*part); });
+    };
+    if (declaration.children.size() > 1 || !staysTheSame(*branch_->condition, between) ||
+        (llvm::any_of(between, mayLeave) && !isHarmless(*branch_->condition)))
       return;
     proposals_.push_back(
         {"take the ballot of the branch's own condition", {replace(*definition_->arguments[1], conditionText())}});
@@ -112,21 +122,28 @@ class MaskMender {
   /// Whether the mask may part the warp into groups, each with a vote of its own.
   bool makesGroups() const {
     const Node* source = definition_ ? definition_ : mask_;
-    return source && !source->value && source->name != "__activemask" && !servesOnlyAsMask(false);
+    // Some other build may have a narrower constant.
+    const bool isOneGroup = source && source->value && (source->isLiteral || uint32_t(*source->value) == ~0U);
+    return source && !isOneGroup && source->name != "__activemask" && !servesOnlyAsMask(false);
   }
 
   void nameLanesOfBranch() {
     const Node& condition = *branch_->condition;
     if (const auto count = condition.name == "<" ? condition.children[1]->value : std::nullopt;
-        count > 0 && count < kWarpSize && isWithin(user_, branch_->body) && !call_.function->isInstance &&
+        count > 0 && count < kWarpSize && isWithin(user_, branch_->body) && !originsOf(condition).isConfigured &&
         !originsOf(condition).isLoaded && !makesGroups())
       proposals_.push_back(
           {"name the lanes that take the branch", replaceMask(llvm::formatv("{0:x8}u", (1U << *count) - 1))});
     std::vector<std::string> names;
     const std::string name = freshName(*branch_->function, "lanes", names);
-    const Code ballot =
-        line("const unsigned " + name + " = __ballot_sync(" + kFullMask + ", " + conditionText() + ");");
-    Code code = codeOf(*branch_, replaceInArm(makesGroups() ? name + " & " + wrappedText(*mask_) : name));
+    // A variable that names the whole warp keeps a use, or the compiler would warn of it.
+    const bool isInArm = isWithin(definition_, branch_);
+    const std::string voters =
+        definition_ && !isInArm && uint32_t(definition_->value.value_or(0)) == ~0U ? textOf(*mask_) : kFullMask;
+    const Code ballot = line("const unsigned " + name + " = __ballot_sync(" + voters + ", " + conditionText() + ");");
+    Code code = codeOf(*branch_, makesGroups() ? replaceInArm(name + " & " + wrappedText(*mask_))
+                                 : isInArm     ? replaceMask(name)
+                                               : replaceInArm(name));
     code.insert(code.begin() + leadingComments(*branch_).size(), ballot[0]);
     proposals_.push_back({"take the mask from a ballot ahead of the branch", {replace(*branch_, *branch_, code)}});
   }
@@ -140,10 +157,14 @@ class MaskMender {
         llvm::isMask_32(value) && llvm::isPowerOf2_32(width) && width < kWarpSize &&
         (mayChange || call_.name.find("ballot") == std::string::npos) && source.isExact) {
       const std::string operand = wrappedText(source);
+      const std::string firstLanes =
+          source.isLiteral ? std::to_string(kWarpSize - width) : "(32 - __popc(" + textOf(source) + "))";
       proposals_.push_back({"shift the mask to the lanes of the caller's own group",
-                            replaceMask(operand + " << (threadIdx.x & " + std::to_string(kWarpSize - width) + ")")});
+                            replaceMask(operand + " << (threadIdx.x & " + firstLanes + ")")});
     }
-    if (mayChange && value != ~0U) proposals_.push_back({"name the whole warp in the mask", replaceMask(kFullMask)});
+    // Where all lanes take the branch only by the value of a constant, they may not in the next build.
+    if (mayChange && value != ~0U && !(branch_ && originsOf(*branch_->condition).isConfigured && !source.isLiteral))
+      proposals_.push_back({"name the whole warp in the mask", replaceMask(kFullMask)});
   }
 
   const Node& call_;

@@ -1,9 +1,10 @@
 #include "repair/rewrites/rewrite.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 #include "repair/guarding/plan.h"
+#include "repair/rewrites/turns.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
@@ -22,13 +23,6 @@ void extend(const Path& path, const Nodes& calls, std::vector<Path>& paths) {
 bool isVisibleAt(const Variable& variable, const Node& statement) {
   if (!variable.declarator) return variable.function == statement.function;
   return variable.declarator->end <= statement.begin && isWithin(&statement, variable.declarator->parent->parent);
-}
-
-/// `threadIdx.x == 0` and its like.
-bool picksOneThread(const Node& test) {
-  const Origins origins = originsOf(test);
-  return (test.name == "==" || (test.kind == Kind::Unary && test.name == "!")) && origins.isPerThread() &&
-         !origins.isLoaded;
 }
 
 /// Whether the fault may lie in the condition, which was meant to be the same in all threads: a flag that one thread
@@ -59,18 +53,56 @@ bool hasDoubtfulCondition(const Scene& scene) {
   return scene.control && scene.control->condition && mayBeMeantForAll(*scene.control->condition);
 }
 
+Proposals proposalsIn(const Scene& scene) {
+  if (scene.paths.empty()) return {};
+  if (scene.rule == Rule::SharedRace || scene.rule == Rule::WarpRace) {
+    if (const Node* slot = slotTakenInTurns(scene)) return scene.declined(refusalOfTurns(*slot));
+    // A split costs two barriers, so it comes after the likeliest places for one.
+    Proposals all = addBarrier(scene);
+    const Proposals splits = splitUpdate(scene);
+    all.insert(all.begin() + std::min<size_t>(all.size(), 2), splits.begin(), splits.end());
+    return all + useAtomic(scene);
+  }
+  if (!isRepairable(scene.rule) || hasDoubtfulCondition(scene)) return {};
+  Proposals all = scene.rule == Rule::WarpMask ? mendMask(scene) : Proposals();
+  for (const auto rewrite : {unshortenVote, moveBarrier, splitSwitch, keepThreads, splitBranch, evenOutLoop})
+    all += rewrite(scene);
+  return all;
+}
+
+/// Whether both are about the same text. An instance lacks what `if constexpr` discards.
+bool areAlike(const Scene& a, const Scene& b) {
+  return llvm::equal(a.labelled, b.labelled,
+                     [](const Node* x, const Node* y) { return x->begin == y->begin && x->end == y->end; });
+}
+
+const Function* hostFunctionAt(const Tree& tree, const Edit& edit) {
+  const auto holder = llvm::find_if(tree.functions, [&](const Function& each) {
+    return each.runsOnHost && each.file->path == edit.file && each.body->begin <= edit.begin &&
+           edit.end <= each.body->end;
+  });
+  return holder == tree.functions.end() ? nullptr : &*holder;
+}
+
 }  // namespace
 
-Scene::Scene(const Tree& tree, const Finding& finding)
-    : rule(finding.rule), scope(rule == Rule::WarpMask || rule == Rule::WarpRace ? Sync::Warp : Sync::Block) {
-  const Node* primary = tree.nodeAt(finding.primary.at);
+bool isRepairable(Rule rule) {
+  return llvm::is_contained(
+      {Rule::DivergentBarrier, Rule::WarpMask, Rule::SharedRace, Rule::WarpRace, Rule::UninitShared}, rule);
+}
+
+Scene::Scene(const Tree& tree, const Finding& finding, Refusal& refusal, std::optional<size_t> instance)
+    : refusal(refusal),
+      rule(finding.rule),
+      scope(rule == Rule::WarpMask || rule == Rule::WarpRace ? Sync::Warp : Sync::Block) {
+  const Node* primary = tree.nodeAt(finding.primary.at, instance);
   if (!primary) return;
   labelled = {primary};
   const Node* rival = primary;  // A label is not repeated at one place.
   const bool isRace = rule == Rule::SharedRace || rule == Rule::WarpRace;
-  cause = isRace || finding.cause == finding.primary.at ? nullptr : tree.nodeAt(finding.cause);
+  cause = isRace || finding.cause == finding.primary.at ? nullptr : tree.nodeAt(finding.cause, instance);
   for (const Label& label : finding.related) {
-    const Node* node = tree.nodeAt(label.at);
+    const Node* node = tree.nodeAt(label.at, instance);
     if (!node) continue;
     labelled.push_back(node);
     if (label.role == Role::Rival) rival = node;
@@ -86,29 +118,47 @@ Scene::Scene(const Tree& tree, const Finding& finding)
         site = step;
 }
 
-Proposals proposalsFor(const Scene& scene) {
-  if (scene.paths.empty()) return {};
-  if (scene.rule == Rule::SharedRace || scene.rule == Rule::WarpRace) {
-    // A split costs two barriers, so it comes after the likeliest places for one.
-    Proposals all = addBarrier(scene);
-    const Proposals splits = splitUpdate(scene);
-    all.insert(all.begin() + std::min<size_t>(all.size(), 2), splits.begin(), splits.end());
-    return all + useAtomic(scene);
+Proposals proposalsFor(const Tree& tree, const Finding& finding, Refusal& refusal) {
+  const Scene scene(tree, finding, refusal);
+  Proposals all = proposalsIn(scene);
+  std::erase_if(all, [&](const Proposal& proposal) {
+    return llvm::any_of(proposal.edits, [&](const Edit& edit) {
+      const Function* shared = hostFunctionAt(tree, edit);
+      return shared && !refusal.because("`" + shared->name + "` is compiled for the host too, which has no such call");
+    });
+  });
+  size_t instances = 0;
+  for (const Node* node : scene.labelled) instances = std::max(instances, node->function->instances.size());
+  for (size_t instance = 0; instances > 1 && instance < instances && !all.empty(); ++instance) {
+    const Scene other(tree, finding, refusal, instance);
+    if (!areAlike(scene, other)) continue;
+    const Proposals theirs = proposalsIn(other);
+    std::erase_if(all, [&](const Proposal& proposal) {
+      return llvm::none_of(theirs, [&](const Proposal& each) { return each.edits == proposal.edits; });
+    });
+    if (all.empty()) refusal.because("no one rewrite suits every instance of the template");
   }
-  if (hasDoubtfulCondition(scene)) return {};
-  Proposals all = scene.rule == Rule::WarpMask ? mendMask(scene) : Proposals();
-  for (const auto rewrite : {unshortenVote, moveBarrier, splitSwitch, keepThreads, splitBranch, evenOutLoop})
-    all += rewrite(scene);
   return all;
 }
 
 std::string choicesFor(const Scene& scene) {
-  if (scene.rule == Rule::SharedRace || scene.rule == Rule::WarpRace) return "";
+  if (scene.rule == Rule::SharedRace || scene.rule == Rule::WarpRace || !isRepairable(scene.rule)) return "";
   if (hasDoubtfulCondition(scene))
     return "make the condition the same in all threads, if that was meant; or else keep the threads that fail it for "
            "the call";
+  if (!scene.refusal.reason.empty()) return "";
   return "give the threads that have no work a value that the result ignores, such as 0 for a sum; or let the others "
          "use only the values of threads that have work";
+}
+
+bool picksOneThread(const Node& test) {
+  const Origins origins = originsOf(test);
+  return (test.name == "==" || (test.kind == Kind::Unary && test.name == "!")) && origins.isPerThread() &&
+         !origins.isLoaded;
+}
+
+bool hasRoomBeside(const Node& statement) {
+  return statement.parent->kind == Kind::Block || !hasDirective(statement, statement);
 }
 
 std::string barrierAt(const Node& statement, Sync scope) {
@@ -116,15 +166,12 @@ std::string barrierAt(const Node& statement, Sync scope) {
   const auto isVisible = [&](const Node* use) { return isVisibleAt(*use->variable, statement); };
   for (const Node* node : nodes)
     if (scope == Sync::Block && node->isStatement && node->kind == Kind::Call && node->sync == scope &&
-        !node->name.starts_with("__barrier") && isPlainBarrier(*node) &&
-        llvm::all_of(nodesUnder(*node, Kind::Variable), isVisible))
+        isBlockBarrier(*node) && isPlainBarrier(*node) && llvm::all_of(nodesUnder(*node, Kind::Variable), isVisible))
       return textOf(*node) + ";";
   const std::string groupType = scope == Sync::Block ? "thread_block" : "thread_block_tile";
   for (const Node* node : nodes) {
     const Variable* group = node->variable;
-    if (group && group->type == Type::Record &&
-        mentions(llvm::StringRef(group->typeName).split('<').first, groupType) && isVisible(node))
-      return group->name + ".sync();";
+    if (group && node->className == groupType && isVisible(node)) return group->name + ".sync();";
   }
   return scope == Sync::Block ? "__syncthreads();" : "__syncwarp();";
 }

@@ -1,4 +1,7 @@
 // A collective inside a per-thread `if`: the `if` closes before it and opens again after it.
+//
+// The condition is repeated only if it stays the same, and is otherwise kept in a variable. The rest is as for any
+// guarded region.
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -47,7 +50,7 @@ Proposals splitBranch(const Scene& scene) {
                         .branch = branch,
                         .sharesLoads = sharesLoads,
                         .isFinished = isFinished};
-    const std::optional<Guarded> result = guarded(region, {}, names);
+    const std::optional<Guarded> result = guarded(region, {}, names, scene.refusal);
     if (!result) continue;
     const Code code =
         clashesOutside(*branch, result->code) ? braced(*branch->function, "", result->code) : result->code;
@@ -58,6 +61,7 @@ Proposals splitBranch(const Scene& scene) {
     if (result->skipsStore && !branch->otherwise && mayRunOut(*branch, origins))
       proposal.probe = {insertBefore(
           *branch, line("if (!(" + textOf(*branch->condition) + ")) " + leaving(*branch->function) + ";"))};
+    proposal.needsProof = result->reachesNewSlots || !proposal.probe.empty();
     proposals.push_back(std::move(proposal));
   }
   return proposals;

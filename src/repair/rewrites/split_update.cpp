@@ -1,18 +1,29 @@
-// `s[i] += s[i + k]`, which relies on lockstep: all read, then all write. And `count += 1`, which relies on luck.
+// `s[i] += s[i + k]`, which relies on lockstep: all read, then all write.
+//
+// Each thread has a slot of its own, which is the same before and after the barrier. The operator is that of a number,
+// and the value in between has the slot's type as the source spells it.
 
 #include <llvm/ADT/STLExtras.h>
 
 #include "repair/guarding/hoist.h"
 #include "repair/guarding/plan.h"
 #include "repair/rewrites/rewrite.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
 namespace {
 
-bool isUpdateOfShared(const Node& statement) {
-  return statement.kind == Kind::Assign && !statement.isMacro && statement.children[0]->isExact &&
-         statement.children.back()->isExact && effectsOf(*statement.children[0]).isPure() &&
-         storageOf(*statement.children[0]).mayBeShared();
+bool updatesOwnSlot(const Node& statement) {
+  if (statement.kind != Kind::Assign || statement.isMacro || !hasRoomBeside(statement)) return false;
+  const Node &target = *statement.children[0], &operand = *statement.children.back();
+  const Effects place = effectsOf(target), value = effectsOf(operand);
+  return target.isExact && operand.isExact && place.isPure() && !value.changesInputOf(place) &&
+         storageOf(target).mayBeShared() && varies(target);
+}
+
+/// Whether one variable can hold the new values of both.
+bool haveOneType(const Node& a, const Node& b) {
+  return a.spelledType == b.spelledType && (!a.spelledType.text.empty() || &a == &b);
 }
 
 bool readsOtherSlot(const Node& update) {
@@ -52,28 +63,13 @@ Proposals splitUpdate(const Scene& scene) {
   Nodes updates;
   for (const Node* sibling : primary.parent->children) {
     const auto isInIt = [&](const Node* node) { return isWithin(node, sibling); };
-    if (sibling->isStatement && isUpdateOfShared(*sibling) && readsOtherSlot(*sibling) &&
-        sibling->typeName == primary.typeName &&
+    if (sibling->isStatement && updatesOwnSlot(*sibling) && readsOtherSlot(*sibling) &&
+        haveOneType(*sibling, primary) &&
         (sibling == &primary || (primary.parent->kind == Kind::Block && llvm::any_of(scene.labelled, isInIt))))
       updates.push_back(sibling);
   }
   if (updates.empty()) return {};
   return {split(updates, scene.scope, false), split(updates, scene.scope, true)};
-}
-
-Proposals useAtomic(const Scene& scene) {
-  const Node& update = *statementOf(*scene.paths[0][0]);
-  if (statementOf(*scene.rivalPaths[0][0]) != &update || !isUpdateOfShared(update) || readsOtherSlot(update)) return {};
-  const Node& target = *update.children[0];
-  // Where threads collide at an index that is made from their own, it is the index that is wrong.
-  const Origins address = originsOfAddress(target);
-  const bool counts = update.name == "++";
-  if ((!counts && update.name != "+=") || (address.isPerThread() && !address.isLoaded) ||
-      (!address.isLoaded && !enclosing(&update, {Kind::If}) && !varies(*update.children.back())))
-    return {};
-  return {
-      {"make the update atomic",
-       {replace(update, "atomicAdd(&" + textOf(target) + ", " + (counts ? "1" : textOf(*update.children[1])) + ")")}}};
 }
 
 }  // namespace warpsafe::repair

@@ -1,9 +1,34 @@
 // A vote on the right of `&&` or `||`: all threads make it, and those that used to skip it abstain.
+//
+// The left side stays the same across the vote. All that the right side does, its ballot aside, is harmless.
+
+#include <llvm/ADT/STLExtras.h>
 
 #include "repair/guarding/neutral.h"
 #include "repair/rewrites/rewrite.h"
+#include "repair/syntax/understood.h"
 
 namespace warpsafe::repair {
+namespace {
+
+bool isUnchangedByOthers(const Node& value) {
+  const Effects effects = effectsOf(value), all = effectsOf(*value.function->body);
+  return effects.isPure() && !effects.isVolatile && llvm::none_of(effects.reads, [&](const Use& read) {
+           return read.storage.space != Space::Local && all.changes(read.storage);
+         });
+}
+
+/// Whether a thread that abstains may evaluate `right`, in which it skips `ballot`.
+bool isSafeBeside(const Node& ballot, const Node& right) {
+  const Effects effects = effectsOf(right);
+  const auto isSkipped = [&](const Node* part) { return isWithin(part, &ballot); };
+  return effects.isPrivate() && effects.writes.empty() && isForWholeGroups(right) &&
+         llvm::all_of(hazardsIn(right), isSkipped) && llvm::all_of(effects.reads, [&](const Use& read) {
+           return read.storage.space == Space::Local || isSkipped(read.node);
+         });
+}
+
+}  // namespace
 
 Proposals unshortenVote(const Scene& scene) {
   const Node* call = scene.site;
@@ -16,11 +41,10 @@ Proposals unshortenVote(const Scene& scene) {
   if (both.kind != Kind::Binary || both.children[1] != right || both.isMacro || !both.isExact) return {};
   const Node &left = *both.children[0], &ballot = *call->arguments.back();
   const Fold fold = foldOf(ballot);
-  const Effects effects = effectsOf(*right);
-  if ((fold != Fold::Any && fold != Fold::All) || !effectsOf(left).isPure() || !effects.isPrivate() ||
-      !effects.writes.empty() || !left.isExact || !ballot.isExact ||
-      effectsOf(ballot).reads.size() + (call->arguments.size() - 1) < effects.reads.size())
+  if ((fold != Fold::Any && fold != Fold::All) || !left.isExact || !ballot.isExact || !ballot.isInteger ||
+      !isSafeBeside(ballot, *right))
     return {};
+  if (!isUnchangedByOthers(left)) return scene.declined("`" + textOf(left) + "` may change while the threads vote");
   // The left side holds for those that take part under `&&`, and for those that do not under `||`.
   const std::string other = (both.name == "&&") == (fold == Fold::Any) ? operandText(left) : negatedText(left);
   const std::string vote =

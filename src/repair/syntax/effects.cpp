@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "repair/syntax/layout.h"
+
 namespace warpsafe::repair {
 namespace {
 
@@ -23,6 +25,28 @@ const Node* partTaken(const Node* place) {
 /// What it starts as: its initializer, or each caller's argument.
 Nodes initialValuesOf(const Variable& variable) {
   return initializerOf(variable) ? Nodes{initializerOf(variable)} : variable.arguments;
+}
+
+/// Whether a pointer is itself handed out, as to `swap`, and not just what it points to.
+bool isRepointedUnseen(const Variable& pointer) {
+  return std::ranges::any_of(pointer.uses, [](const Node* use) {
+    return use->isBound && use->type == Type::Pointer && use->parent->kind != Kind::Assign;
+  });
+}
+
+/// Whether a pointer of unknown origin may lead to a local.
+bool mayBePointedTo(const Variable& variable) {
+  return isAliased(variable) ||
+         std::ranges::any_of(writersOf(variable), [](const Node* writer) { return writer->kind != Kind::Assign; });
+}
+
+bool mayOverlap(const Storage& a, const Storage& b) {
+  const auto isDynamic = [](const Storage& each) {
+    return each.space == Space::Shared && each.variable->type == Type::Array && each.variable->length == 0;
+  };
+  if (a.variable && b.variable) return a == b || (isDynamic(a) && isDynamic(b));
+  const Storage &unknown = a.variable ? b : a, &other = a.variable ? a : b;
+  return other.space != Space::Local || (unknown.space != Space::Shared && mayBePointedTo(*other.variable));
 }
 
 std::optional<Storage> pointee(const Node& pointer, Seen& seen);
@@ -49,6 +73,7 @@ std::optional<Storage> storage(const Node& place, Seen& seen) {
   const Variable& variable = *place.variable;
   if (variable.isReference) {
     if (!seen.insert(&variable).second) return std::nullopt;
+    if (initialValuesOf(variable).empty()) return Storage{};
     return agreed(initialValuesOf(variable), [&](const Node& value) {
       return isPlace(value) || value.kind == Kind::Call || value.kind == Kind::Other ? storage(value, seen)
                                                                                      : Storage{Space::Local, &variable};
@@ -70,8 +95,9 @@ std::optional<Storage> pointee(const Node& pointer, Seen& seen) {
       return Storage{Space::Global, &variable};
     if (!seen.insert(&variable).second) return std::nullopt;
     sources = initialValuesOf(variable);
+    if (variable.isReference || isRepointedUnseen(variable)) return Storage{};
     for (const Node* writer : writersOf(variable))
-      if (writer->kind == Kind::Assign && writer->name == "=") sources.push_back(writer->children[1]);
+      if (writer->name == "=") sources.push_back(writer->children[1]);
   } else if (pointer.kind != Kind::Call && !isPlace(pointer)) {
     std::ranges::copy_if(pointer.children, std::back_inserter(sources),
                          [](const Node* each) { return isAddress(*each); });
@@ -103,6 +129,7 @@ class EffectFinder {
 
  private:
   void touch(const Node& place, bool reads, bool writes) {
+    effects.isVolatile |= place.isVolatile;
     if (reads) effects.reads.push_back({storageOf(place), &place});
     if (writes) effects.writes.push_back({storageOf(place), &place});
     if (!isPlace(place)) return visit(place);
@@ -140,9 +167,17 @@ class EffectFinder {
       if (operand->isLent && !onlyReads) effects.writes.push_back({storage, operand});
       isLent |= operand->isLent;
     }
-    const bool hasState =
-        call.name == "__activemask" || call.name.starts_with("clock") || call.name == "coalesced_threads";
-    effects.isOpaque |= hasState || (call.type == Type::Void && !isLent && call.sync == Sync::None);
+    effects.isOpaque |= call.sync == Sync::None && !goesByOperands(call, isLent);
+  }
+
+  /// Whether a library's function touches nothing but what its operands name.
+  static bool goesByOperands(const Node& call, bool isLent) {
+    if (call.scope.starts_with("cooperative_groups::"))
+      return call.type != Type::Void && call.name != "coalesced_threads";
+    const auto leadsElsewhere = [](const Node* operand) { return operand->holdsAddress; };
+    const bool hasState = call.children.empty() || call.type == Type::Pointer || call.name.starts_with("tex") ||
+                          call.name.starts_with("surf") || call.scope.find("ptx::") != std::string::npos;
+    return !hasState && (call.type != Type::Void || isLent) && std::ranges::none_of(call.children, leadsElsewhere);
   }
 
   std::set<const Function*> visited_;
@@ -150,6 +185,19 @@ class EffectFinder {
 
 bool anyIn(const std::vector<Use>& uses, Space space) {
   return std::ranges::any_of(uses, [&](const Use& use) { return use.storage.space == space; });
+}
+
+bool isAtomic(const Use& use) { return use.node->parent->name.starts_with("atomic"); }
+
+/// Whether all atomics on its buffer are one operation, whose order leaves no trace.
+bool commutes(const Use& atomic, const Effects& all) {
+  const std::string& operation = atomic.node->parent->name;
+  return !operation.starts_with("atomicExch") && !operation.starts_with("atomicCAS") &&
+         std::ranges::all_of(all.writes, [&](const Use& other) {
+           if (!isAtomic(other) || other.storage != atomic.storage) return true;
+           const Node &call = *other.node->parent, &user = *call.parent;
+           return call.name == operation && user.kind <= Kind::Loop && user.condition != &call;
+         });
 }
 
 bool isThreadRank(const Node& node) {
@@ -161,6 +209,10 @@ void trace(const Node& value, Origins& origins) {
     origins.coordinates.insert(value.name);
   if (isThreadRank(value)) return void(origins.coordinates.insert("threadIdx.x"));
   const bool isLoad = isPlace(value) && value.type != Type::Array && storageOf(value).space != Space::Local;
+  if (isLoad) origins.loads.push_back(&value);
+  origins.isConfigured |= value.kind == Kind::Constant && !value.isLiteral;
+  origins.isGrouped |=
+      value.kind == Kind::Binary && (value.name == "%" || value.name == "&" || value.name == "/" || value.name == ">>");
   if (isLoad || value.sync != Sync::None || value.kind == Kind::Opaque ||
       (value.kind == Kind::Call && !effectsOf(value).isPure()))
     return void(origins.isLoaded = true);
@@ -170,6 +222,7 @@ void trace(const Node& value, Origins& origins) {
     for (const Node* coordinate : nodesUnder(*value.callee->body, Kind::Coordinate)) trace(*coordinate, origins);
   }
   if (value.kind != Kind::Variable || !origins.variables.insert(value.variable).second) return;
+  if (value.variable->home > Home::Parameter) return;  // The address of an array in memory, and not what it holds.
   for (const Node* initial : initialValuesOf(*value.variable)) trace(*initial, origins);
   for (const Node* writer : writersOf(*value.variable)) {
     if (writer->kind != Kind::Assign) origins.isLoaded = true;
@@ -210,14 +263,13 @@ bool Effects::readsFrom(Space space) const { return anyIn(reads, space); }
 bool Effects::writesTo(Space space) const { return anyIn(writes, space); }
 
 bool Effects::changes(const Storage& storage) const {
-  return std::ranges::any_of(writes, [&](const Use& write) {
-    const bool bothInMemory = write.storage.space != Space::Local && storage.space != Space::Local;
-    return write.storage == storage || (bothInMemory && (!write.storage.variable || !storage.variable));
-  });
+  if (isOpaque && storage.space == Space::Local && mayOverlap({}, storage)) return true;
+  return std::ranges::any_of(writes, [&](const Use& write) { return mayOverlap(write.storage, storage); });
 }
 
 bool Effects::changesInputOf(const Effects& other) const {
-  return std::ranges::any_of(other.reads, [&](const Use& read) { return changes(read.storage); });
+  return (isOpaque && other.readsMemory()) ||
+         std::ranges::any_of(other.reads, [&](const Use& read) { return changes(read.storage); });
 }
 
 Effects effectsOf(const Node& node) { return effectsOf(Nodes{&node}); }
@@ -238,15 +290,20 @@ Storage pointeeOf(const Node& pointer) {
   return pointee(pointer, seen).value_or(Storage{});
 }
 
-bool mayOrderGlobalMemory(const Nodes& crossed) {
-  const Effects here = effectsOf(crossed), all = effectsOf(*crossed[0]->function->body);
-  const auto isReadAndWritten = [&](const Use& use) {
-    const auto isSame = [&](const Use& read) { return read.storage == use.storage; };
-    return use.storage.space == Space::Global && all.changes(use.storage) &&
-           (!use.storage.variable || std::ranges::any_of(all.reads, isSame));
+bool mayOrderUnseen(const Nodes& crossed) {
+  const Function& function = *crossed[0]->function;
+  const Effects here = effectsOf(crossed), all = effectsOf(*function.body);
+  const auto mayConflict = [&](const Use& use) {
+    if (use.storage.space == Space::Shared) return use.node->isVolatile || (isAtomic(use) && !commutes(use, all));
+    const auto isSame = [&](const Use& other) { return other.storage == use.storage; };
+    const auto isAnother = [&](const Use& write) { return isSame(write) && textOf(*write.node) != textOf(*use.node); };
+    // What the callers of a helper do is not known.
+    return use.storage.space == Space::Global &&
+           (!function.isKernel ||
+            (all.changes(use.storage) && (!use.storage.variable || std::ranges::any_of(all.reads, isSame) ||
+                                          std::ranges::any_of(all.writes, isAnother))));
   };
-  return here.isOpaque || std::ranges::any_of(here.reads, isReadAndWritten) ||
-         std::ranges::any_of(here.writes, isReadAndWritten);
+  return here.isOpaque || std::ranges::any_of(here.reads, mayConflict) || std::ranges::any_of(here.writes, mayConflict);
 }
 
 Nodes writersOf(const Variable& variable) {
@@ -254,7 +311,8 @@ Nodes writersOf(const Variable& variable) {
   for (const Node* use : variable.uses) {
     const Node* place = partTaken(use);
     const Node& user = *place->parent;
-    const bool isLent = place->isLent && place->type != Type::Pointer && !isThreadRank(user) && user.sync == Sync::None;
+    const bool isLent = place->isLent && (place->type != Type::Pointer || place->isBound) && !isThreadRank(user) &&
+                        user.sync == Sync::None;
     const bool escapes =
         (user.kind == Kind::Unary && user.name == "&") || (user.kind == Kind::Declarator && user.variable->isReference);
     if (isLent || escapes || (user.kind == Kind::Assign && user.children[0] == place)) writers.push_back(&user);
@@ -267,8 +325,11 @@ bool isAliased(const Variable& variable) {
     const Node *place = partTaken(use), *user = place->parent;
     if (use->function != variable.function) return true;
     if (user->kind == Kind::Unary && user->name == "&") return user->parent->kind != Kind::Call || user->parent->callee;
-    if (place->type == Type::Array) return user->kind != Kind::Call;
-    return place->isBound && (user->kind == Kind::Declarator || user->kind == Kind::Other);
+    const bool isKept = user->kind == Kind::Call
+                            ? user->type == Type::Pointer || (user->callee && user->isBound) || user->holdsAddress
+                            : user->kind == Kind::Declarator || user->kind == Kind::Other || user->callee;
+    if (place->type == Type::Array) return user->kind != Kind::Call || isKept;
+    return place->isBound && isKept;
   });
 }
 

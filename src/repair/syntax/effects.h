@@ -25,7 +25,8 @@ struct Use {
 struct Effects {
   std::vector<Use> reads, writes;
   bool isOpaque = false;
-  Sync sync = Sync::None;  ///< The widest.
+  bool isVolatile = false;  ///< What it reads may change by itself.
+  Sync sync = Sync::None;   ///< The widest.
 
   bool readsFrom(Space space) const;
   bool writesTo(Space space) const;
@@ -43,8 +44,9 @@ Effects effectsOf(const Nodes& nodes);
 Storage storageOf(const Node& place);
 Storage pointeeOf(const Node& pointer);
 
-/// Whether a barrier that moved past these statements might have ordered global memory, which no trial would show.
-bool mayOrderGlobalMemory(const Nodes& crossed);
+/// Whether a barrier that moved past these statements might have ordered what no trial would show: global memory, or
+/// atomics.
+bool mayOrderUnseen(const Nodes& crossed);
 
 /// The assignments to a variable after its declaration, and the calls that may make one.
 Nodes writersOf(const Variable& variable);
@@ -55,7 +57,10 @@ bool isAliased(const Variable& variable);
 struct Origins {
   std::set<std::string> coordinates;  ///< Among `threadIdx.x` to `blockIdx.z`.
   std::set<const Variable*> variables;
-  bool isLoaded = false;  ///< It depends on data, too.
+  bool isLoaded = false;      ///< It depends on data, too.
+  Nodes loads;                ///< Those of the data that come straight from memory.
+  bool isConfigured = false;  ///< It has a constant that another build or instance may change.
+  bool isGrouped = false;     ///< It divides or masks, so that threads with different indices may share it.
 
   bool isPerThread() const;
 };

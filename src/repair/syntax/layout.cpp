@@ -145,6 +145,10 @@ std::string wrappedText(const Node& node) { return isWrapped(node) ? textOf(node
 
 std::string wrapped(const std::string& text) { return isOneOperand(text) ? text : "(" + text + ")"; }
 
+std::string ballotText(const Node& node) {
+  return node.type == Type::Bool ? textOf(node) : wrappedText(node) + " != 0";
+}
+
 std::string negatedText(const Node& node) {
   if (node.isMacro) return "!" + wrappedText(node);
   if (node.kind == Kind::Unary && node.name == "!") return operandText(*node.children[0]);
@@ -303,7 +307,9 @@ std::string freshName(const Function& function, const std::string& wish, std::ve
   const auto isFree = [&](const std::string& name) {
     const auto isNamedSo = [&](const auto* each) { return each->name == name; };
     const auto declaresIt = [&](const Node* node) { return node->variable && isNamedSo(node->variable); };
-    const auto spellsIt = [&](const Node* node) { return node->children.empty() && mentions(textOf(*node), name); };
+    const auto spellsIt = [&](const Node* node) {
+      return llvm::is_contained(node->constants, name) || (node->children.empty() && mentions(textOf(*node), name));
+    };
     return !llvm::is_contained(taken, name) && llvm::none_of(function.parameters, isNamedSo) &&
            llvm::none_of(nodes, isNamedSo) && llvm::none_of(nodes, declaresIt) && llvm::none_of(nodes, spellsIt) &&
            !mentions(function.file->text, "define " + name);

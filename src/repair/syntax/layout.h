@@ -9,6 +9,8 @@ struct Edit {
   std::string file;
   unsigned begin = 0, end = 0;
   std::string text;
+
+  bool operator==(const Edit&) const = default;
 };
 using Edits = std::vector<Edit>;
 
@@ -43,6 +45,8 @@ std::string operandText(const Node& node);
 std::string wrappedText(const Node& node);
 std::string wrapped(const std::string& text);
 std::string negatedText(const Node& node);
+/// As the operand of a vote. That takes an `int`, which would cut a fraction or a wider number short.
+std::string ballotText(const Node& node);
 /// Less the parentheses round all of it.
 std::string unwrapped(const std::string& text);
 Edit replace(const Node& expression, std::string text);

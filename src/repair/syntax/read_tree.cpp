@@ -6,10 +6,13 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/compile.h"
 #include "frontend/user_sources.h"
 #include "repair/patch.h"
+#include "repair/syntax/spelled_type.h"
+#include "repair/syntax/traits.h"
 #include "report/paths.h"
 
 namespace warpsafe::repair {
@@ -67,13 +70,17 @@ class Reader {
     function.file = file;
     function.isKernel = definition->hasAttr<clang::CUDAGlobalAttr>();
     function.isInstance = definition->isTemplateInstantiation() || (current_ && isLambdaOfInstance(*definition));
-    if (const auto type = definition->getFunctionTypeLoc(); type && type.getRParenLoc().isFileID())
+    function.runsOnHost = runsOnHost(*definition);
+    const bool isLinked = unit_.flags.relocatable && definition->isExternallyVisible() && !definition->isInlined();
+    function.hasUnseenCallers = isLinked || file->path != unit_.path;
+    if (const auto type = definition->getFunctionTypeLoc();
+        type && type.getRParenLoc().isFileID() && !isLinked && ownsItsSignature(*definition))
       function.parametersEnd = beginOf(type.getRParenLoc());
-    Function* caller = std::exchange(current_, &function);
+    const llvm::SaveAndRestore caller(current_, &function);
+    const llvm::SaveAndRestore callersSource(definition_, definition);
     for (const clang::ParmVarDecl* parameter : definition->parameters())
       function.parameters.push_back(&variableOf(*parameter));
     function.body = statement(body, nullptr, beginOf(body->getBeginLoc()));
-    current_ = caller;
     return &function;
   }
 
@@ -103,16 +110,20 @@ class Reader {
                     : declaration.hasLocalStorage()              ? Variable::Home::Local
                                                                  : Variable::Home::Global;
     variable.type = typeOf(type);
-    variable.typeName = nameOf(type);
+    variable.spelledType = spelledTypeOf(declaration, *definition_, compiled_.userSources);
     variable.isReference = type->isReferenceType();
-    variable.isTrivial = type.isTriviallyCopyableType(ast_) && !declaration.isConstexpr() && !type->isEnumeralType();
-    variable.hasFixedSize = type->isConstantArrayType();
+    variable.isTrivial = mayBeAssignedLater(declaration);
+    variable.hasDestructor = declaration.hasLocalStorage() && endsWithDestructor(declaration);
+    if (const clang::ConstantArrayType* array = ast_.getAsConstantArrayType(type))
+      variable.length = array->getSExtSize();
     variable.hasDefault = parameter && parameter->hasDefaultArg();
     variable.function = current_;
     return variable;
   }
 
-  std::string nameOf(QualType type) const { return type.getUnqualifiedType().getAsString(ast_.getPrintingPolicy()); }
+  bool isUsers(const clang::Decl* declaration) const {
+    return declaration && compiled_.userSources.contains(declaration->getLocation());
+  }
 
   unsigned beginOf(SourceLocation location) const { return sources_.getFileOffset(sources_.getExpansionLoc(location)); }
 
@@ -186,7 +197,7 @@ class Reader {
     if (label) {
       mark.name = label->getName();
       if (!mark.isMacro) mark.end = current_->file->text.find(':', mark.end) + 1;
-    } else if (const auto* valued = dyn_cast<clang::CaseStmt>(choice)) {
+    } else if (const auto* valued = dyn_cast<clang::CaseStmt>(choice); valued && !valued->caseStmtIsGNURange()) {
       mark.condition = expression(valued->getLHS(), &mark);
     }
     append(label ? label->getSubStmt() : choice->getSubStmt(), block);
@@ -263,9 +274,9 @@ class Reader {
       if (const auto* jump = dyn_cast<clang::GotoStmt>(&source)) node.name = jump->getLabel()->getName();
       if (const auto* code = dyn_cast<clang::AsmStmt>(&source)) {
         node.name = "asm";
+        node.scope = code->generateAsmString(ast_);
         // It is more than a barrier if it gives a value, or names an address.
-        if (code->getNumOutputs() > 0 || code->generateAsmString(ast_).find('[') != std::string::npos)
-          node.type = Type::Number;
+        if (code->getNumOutputs() > 0 || node.scope.find('[') != std::string::npos) node.type = Type::Number;
       }
       readChildren(source, node);
     }
@@ -276,7 +287,7 @@ class Reader {
     node.kind = Kind::If;
     // An instance lacks the arm that it discards, and what the header declares cannot be taken out of it.
     if (branch.isConstexpr() || branch.getInit() || branch.getConditionVariable()) {
-      node.name = "whole";
+      node.name = branch.isConstexpr() && !branch.getInit() && !branch.getElse() ? "constexpr" : "whole";
       Node& header = make(Kind::Opaque, branch.getIfLoc(), &node);
       statement(branch.getInit(), &header, node.end);
       statement(branch.getConditionVariableDeclStmt(), &header, node.end);
@@ -296,10 +307,18 @@ class Reader {
       declarator.variable = &variable;
       variable.declarator = &declarator;
       if (source->getInitStyle() == clang::VarDecl::CInit) declarator.name = "=";
-      if (isa<clang::DecompositionDecl>(source) || source->needsDestruction(ast_) == QualType::DK_cxx_destructor)
+      if (isa<clang::DecompositionDecl>(source) || variable.hasDestructor) {
         make(Kind::Opaque, source->getLocation(), &node);
+        readDestructor(source->getType());
+      }
       if (variable.home == Variable::Home::Local) declarator.body = expression(source->getInit(), &declarator);
     }
+  }
+
+  /// No node calls it, but what it passes to helpers must be known.
+  void readDestructor(QualType type) {
+    if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && record->getDestructor())
+      read(*record->getDestructor());
   }
 
   void readChildren(const Stmt& source, Node& node) {
@@ -311,14 +330,15 @@ class Reader {
     }
   }
 
-  static const Expr* bare(const Expr* source) {
+  const Expr* bare(const Expr* source) const {
     for (const Expr* last = nullptr; source != last;) {
       last = source;
       if (isa<clang::SubstNonTypeTemplateParmExpr>(source)) break;
       if (const auto* parens = dyn_cast<clang::ParenExpr>(source)) source = parens->getSubExpr();
       source = source->IgnoreImplicit();
       const auto* copy = dyn_cast<clang::CXXConstructExpr>(source);
-      if (copy && copy->getNumArgs() == 1 && copy->getConstructor()->isCopyOrMoveConstructor())
+      if (copy && copy->getNumArgs() == 1 && copy->getConstructor()->isCopyOrMoveConstructor() &&
+          (copy->getConstructor()->isTrivial() || !isUsers(copy->getConstructor())))
         source = copy->getArg(0);
     }
     return source;
@@ -332,8 +352,18 @@ class Reader {
     if (source.getExprLoc().isValid()) node.anchor = beginOf(source.getExprLoc());
     node.type = typeOf(source.getType());
     node.isBound = written->isGLValue();
+    node.isInteger = source.getType()->isIntegralOrEnumerationType();
+    node.isVolatile = source.getType().isVolatileQualified();
+    if (const clang::CXXRecordDecl* record = source.getType()->getAsCXXRecordDecl()) {
+      node.className = record->getNameAsString();
+      node.holdsAddress = holdsAddress(*record);
+    }
     if (!readConstant(*written, node)) readOperation(source, node);
-    if (node.kind == Kind::Call || node.kind == Kind::Assign) node.typeName = nameOf(source.getType());
+    // A temporary whose destructor may do anything.
+    if (node.type == Type::Record && source.isPRValue() && source.getType().isDestructedType())
+      make(Kind::Opaque, source.getSourceRange(), &node);
+    if (node.kind == Kind::Call || node.kind == Kind::Assign || node.name == "/")
+      node.spelledType = spelledTypeOf(source, *definition_, compiled_.userSources);
     return &node;
   }
 
@@ -345,13 +375,11 @@ class Reader {
     // A local constant has a place and a scope, which a rewrite must respect.
     const auto* name = dyn_cast<clang::DeclRefExpr>(bare(&source));
     if (name && name->getDecl()->getParentFunctionOrMethod()) readReference(*name, node);
-    // What is constant in this instance alone still has to be read, for the sake of the others.
-    if (current_->isInstance && !llvm::all_of(bare(&source)->children(), [&](const Stmt* child) {
-          const auto* operand = dyn_cast_or_null<Expr>(child);
-          return !operand || (!operand->isValueDependent() && operand->isEvaluatable(ast_));
-        }))
-      return false;
+    // What is constant in this build or instance alone still has to be read, for the sake of the others.
+    if (skipsAnOperand(*bare(&source), ast_)) return false;
     node.kind = Kind::Constant;
+    node.isLiteral = isLiteral(source);
+    node.constants = namesIn(source);
     if (result.Val.isInt()) node.value = result.Val.getInt().tryExtValue();
     if (result.Val.isFloat() && result.Val.getFloat().isZero()) node.value = 0;
     return true;
@@ -361,21 +389,22 @@ class Reader {
     const auto* overloaded = dyn_cast<clang::CXXOperatorCallExpr>(&source);
     if (const auto* reference = dyn_cast<clang::DeclRefExpr>(&source)) return readReference(*reference, node);
     if (const auto* property = dyn_cast<clang::PseudoObjectExpr>(&source)) return readProperty(*property, node);
-    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(&source)) return void(read(*lambda->getCallOperator()));
+    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(&source)) return readLambda(*lambda, node);
     if (isa<clang::UnaryExprOrTypeTraitExpr, clang::CXXDefaultArgExpr>(source)) return;
-    if (overloaded && overloaded->isAssignmentOp()) {
+    if (overloaded && assignsLikeANumber(*overloaded)) {
       node.kind = Kind::Assign;
       node.name = getOperatorSpelling(overloaded->getOperator());
       for (const Expr* operand : overloaded->arguments()) expression(operand, &node);
       return;
     }
     if (const auto* call = dyn_cast<clang::CallExpr>(&source)) return readCall(*call, node);
-    if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(&source)) {
-      if (!construction->getConstructor()->isTrivial()) node.callee = read(*construction->getConstructor());
-    } else if (const auto* binary = dyn_cast<clang::BinaryOperator>(&source)) {
+    if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(&source))
+      return readConstruction(*construction, node);
+    if (const auto* binary = dyn_cast<clang::BinaryOperator>(&source); binary && !binary->isPtrMemOp()) {
       node.kind = binary->isAssignmentOp() ? Kind::Assign : Kind::Binary;
       node.name = binary->getOpcodeStr();
-      node.comparesIntegers = binary->getLHS()->getType()->isIntegerType();
+      node.comparesIntegers =
+          binary->isRelationalOp() && isAlwaysInteger(*binary->getLHS()) && isAlwaysInteger(*binary->getRHS());
     } else if (const auto* unary = dyn_cast<clang::UnaryOperator>(&source)) {
       node.name = clang::UnaryOperator::getOpcodeStr(unary->getOpcode());
       node.kind = unary->isIncrementDecrementOp() ? Kind::Assign : node.name == "*" ? Kind::Access : Kind::Unary;
@@ -386,15 +415,45 @@ class Reader {
       node.kind = Kind::Access;
     } else if (isa<clang::ConditionalOperator>(source)) {
       node.kind = Kind::Select;
-    } else if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr, clang::StmtExpr, clang::AtomicExpr>(source)) {
+    } else if (!onlyEvaluatesOperands(source)) {
       node.kind = Kind::Opaque;
     }
     readChildren(source, node);
     if (node.kind == Kind::Select) node.condition = node.children[0];
   }
 
+  bool isAlwaysInteger(const Expr& value) const {
+    return value.getType()->isIntegerType() &&
+           (value.isEvaluatable(ast_) || spelledTypeOf(value, *definition_, compiled_.userSources).isFixed);
+  }
+
+  void readLambda(const clang::LambdaExpr& lambda, Node& node) {
+    for (const clang::LambdaCapture& capture : lambda.explicit_captures())
+      if (lambda.isInitCapture(&capture)) expression(cast<clang::VarDecl>(capture.getCapturedVar())->getInit(), &node);
+    read(*lambda.getCallOperator());
+  }
+
+  void readConstruction(const clang::CXXConstructExpr& construction, Node& node) {
+    for (const Expr* each : construction.arguments())
+      if (!isa<clang::CXXDefaultArgExpr>(each)) node.arguments.push_back(argument(each, node));
+    const clang::CXXConstructorDecl& constructor = *construction.getConstructor();
+    if (constructor.isTrivial() || !isUsers(&constructor)) return;
+    // The tree does not hold the initializers of its members.
+    if (!construction.isEvaluatable(ast_)) node.kind = Kind::Opaque;
+    link(node, read(constructor));
+  }
+
+  static void link(Node& call, const Function* callee) {
+    call.callee = callee;
+    if (!callee) return;
+    for (const auto [parameter, value] : llvm::zip(callee->parameters, call.arguments))
+      const_cast<Variable*>(parameter)->arguments.push_back(value);
+  }
+
   void readReference(const clang::DeclRefExpr& reference, Node& node) {
     const clang::ValueDecl* target = reference.getDecl();
+    if (const auto* pointedTo = dyn_cast<clang::FunctionDecl>(target))
+      if (Function* function = read(*pointedTo)) function->hasUnseenCallers = true;
     if (const auto* binding = dyn_cast<clang::BindingDecl>(target)) target = binding->getDecomposedDecl();
     const auto* declaration = dyn_cast_or_null<clang::VarDecl>(target);
     if (!declaration) return;
@@ -426,8 +485,9 @@ class Reader {
   void readCall(const clang::CallExpr& call, Node& node) {
     const clang::FunctionDecl* callee = call.getDirectCallee();
     const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
-    node.kind = callee && !callee->isVariadic() ? Kind::Call : Kind::Opaque;
+    node.kind = callee && !callee->isVariadic() && !(method && method->isVirtual()) ? Kind::Call : Kind::Opaque;
     if (callee) node.name = callee->getNameAsString();
+    if (callee) node.scope = callee->getQualifiedNameAsString();
     llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
     if (const auto* member = dyn_cast<clang::MemberExpr>(call.getCallee()->IgnoreParenImpCasts())) {
       node.object =
@@ -435,17 +495,14 @@ class Reader {
     } else if (method && isa<clang::CXXOperatorCallExpr>(call)) {
       node.object = argument(arguments.consume_front(), node);
     }
-    for (const Expr* each : arguments)
-      if (!isa<clang::CXXDefaultArgExpr>(each)) node.arguments.push_back(argument(each, node));
-    Function* function = callee ? read(*callee) : nullptr;
-    if (!function) {
-      if (callee && !callee->isImplicit() && compiled_.userSources.contains(callee->getLocation()))
+    for (const Expr* each : arguments) {
+      if (!isa<clang::CXXDefaultArgExpr>(each))
+        node.arguments.push_back(argument(each, node));
+      else if (isUsers(callee) && !each->isEvaluatable(ast_))
         node.kind = Kind::Opaque;
-      return;
     }
-    node.callee = function;
-    for (const auto [parameter, value] : llvm::zip(function->parameters, node.arguments))
-      const_cast<Variable*>(parameter)->arguments.push_back(value);
+    link(node, callee ? read(*callee) : nullptr);
+    if (!node.callee && isUsers(callee)) node.kind = Kind::Opaque;
   }
 
   const Compiled& compiled_;
@@ -454,6 +511,7 @@ class Reader {
   const Unit& unit_;
   Tree& tree_;
   Function* current_ = nullptr;
+  const clang::FunctionDecl* definition_ = nullptr;  ///< Of `current_`.
   llvm::DenseMap<const clang::FunctionDecl*, Function*> functions_;
   llvm::DenseMap<const clang::VarDecl*, Variable*> variables_;
 };
@@ -463,6 +521,9 @@ class Reader {
 void readTree(const Compiled& compiled, const Unit& unit, Tree& tree) {
   Reader reader(compiled, unit, tree);
   for (const clang::Decl* declaration : compiled.declarations) reader.findKernels(*declaration);
+  std::map<std::pair<const File*, unsigned>, std::vector<const Function*>> byText;
+  for (const Function& function : tree.functions) byText[{function.file, function.body->begin}].push_back(&function);
+  for (Function& function : tree.functions) function.instances = byText[{function.file, function.body->begin}];
 }
 
 }  // namespace warpsafe::repair

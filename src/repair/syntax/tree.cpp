@@ -1,6 +1,7 @@
 #include "repair/syntax/tree.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "report/lines.h"
@@ -26,7 +27,7 @@ void gather(const Node& node, Nodes& all) {
 
 }  // namespace
 
-const Node* Tree::nodeAt(const Location& at) const {
+const Node* Tree::nodeAt(const Location& at, std::optional<size_t> instance) const {
   const File* file = fileOf(*this, at);
   if (!file) return nullptr;
   const size_t offset = offsetOf(*file, at);
@@ -37,6 +38,8 @@ const Node* Tree::nodeAt(const Location& at) const {
   const Node* best = nullptr;
   for (const Node& node : nodes) {
     if (node.function->file != file || offset < node.begin || offset >= node.end) continue;
+    const std::vector<const Function*>& instances = node.function->instances;
+    if (instance && instances[*instance % instances.size()] != node.function) continue;
     const bool isAnchor = node.anchor == offset, wasAnchor = best && best->anchor == offset;
     const bool isCall = node.kind == Kind::Call, wasCall = best && best->kind == Kind::Call;
     if (!best || std::tuple(!isAnchor, !(isAnchor && isCall), rank(node)) <
@@ -70,6 +73,15 @@ Nodes nodesUnder(const Node& root) {
 Nodes nodesUnder(const Node& root, Kind kind) {
   Nodes all = nodesUnder(root);
   std::erase_if(all, [&](const Node* node) { return node->kind != kind; });
+  return all;
+}
+
+Nodes nodesRunBy(const Node& root) {
+  Nodes all = nodesUnder(root);
+  std::set<const Function*> seen;
+  for (size_t next = 0; next < all.size(); ++next)
+    if (const Function* callee = all[next]->callee; callee && callee->body && seen.insert(callee).second)
+      gather(*callee->body, all);
   return all;
 }
 

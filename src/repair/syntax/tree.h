@@ -52,16 +52,24 @@ enum class Kind {
 enum class Type { Void, Bool, Number, Pointer, Array, Record };
 enum class Sync { None, Warp, Block };
 
+struct SpelledType {
+  std::string text;      ///< Empty if the source has no words for it.
+  bool isFixed = false;  ///< No macro, alias or template parameter of the user's has a say in it.
+
+  bool operator==(const SpelledType&) const = default;
+};
+
 struct Variable {
   enum class Home { Local, Parameter, Shared, Global };
 
   std::string name;
   Home home = Home::Local;
   Type type = Type::Number;
-  std::string typeName;  ///< As the compiler resolved it.
+  SpelledType spelledType;
   bool isReference = false;
   bool isTrivial = true;  ///< It may be declared first and assigned later.
-  bool hasFixedSize = false;
+  bool hasDestructor = false;
+  int64_t length = 0;  ///< Of an array with a fixed size.
   bool hasDefault = false;
   const Function* function = nullptr;
   const Node* declarator = nullptr;
@@ -80,12 +88,19 @@ struct Node {
   bool isStatement = false;
   bool isLent = false;            ///< An argument through which the callee may write.
   bool isBound = false;           ///< It is taken as a place, as by a reference, and not for its value.
-  bool comparesIntegers = false;  ///< With a NaN, `a >= b` is not the opposite of `a < b`.
+  bool comparesIntegers = false;  ///< In every build. With a NaN, `a >= b` is not the opposite of `a < b`.
+  bool isInteger = false;
+  bool isVolatile = false;
+  bool holdsAddress = false;  ///< An object with a pointer or a reference in it.
+  bool isLiteral = false;     ///< A constant that is written out in numbers, and so is the same in every build.
   Type type = Type::Void;
-  Sync sync = Sync::None;  ///< Of a call into a library, or of assembly.
-  std::string name;        ///< The operator, callee, member, label or keyword.
-  std::string typeName;
-  std::optional<int64_t> value;  ///< Of a constant that is a whole number.
+  Sync sync = Sync::None;              ///< Of a call into a library, or of assembly.
+  std::string name;                    ///< The operator, callee, member, label or keyword.
+  std::string scope;                   ///< The qualified name of a callee, or the text of assembly.
+  std::string className;               ///< Of an object, as the compiler resolved it.
+  SpelledType spelledType;             ///< Of a call, an assignment or a quotient.
+  std::optional<int64_t> value;        ///< Of a constant that is a whole number.
+  std::vector<std::string> constants;  ///< The names that were folded into a constant.
 
   const Function* function = nullptr;
   const Node* parent = nullptr;
@@ -102,7 +117,12 @@ struct Function {
   const File* file = nullptr;
   const Node* body = nullptr;
   std::vector<const Variable*> parameters;
-  unsigned parametersEnd = 0;  ///< The offset of `)`; 0 if a macro has it.
+  /// The offset of `)`. It is 0 if one more parameter could break a prototype, an override or the choice of an
+  /// overload.
+  unsigned parametersEnd = 0;
+  std::vector<const Function*> instances;  ///< All that have its text, itself among them.
+  bool runsOnHost = false;
+  bool hasUnseenCallers = false;  ///< Other files may call it, or a pointer may.
   bool isKernel = false;
   bool isInstance = false;  ///< Of a template, so that a resolved type is not what the source may say.
 };
@@ -113,8 +133,8 @@ struct Tree {
   std::deque<Variable> variables;
   std::deque<Node> nodes;
 
-  /// The innermost node there.
-  const Node* nodeAt(const Location& at) const;
+  /// The innermost node there: in any instance of its function, or in the one with that number, counted round.
+  const Node* nodeAt(const Location& at, std::optional<size_t> instance = {}) const;
   void markSync(const Location& at, Sync sync);
 };
 
@@ -125,6 +145,8 @@ inline const Node* initializerOf(const Variable& variable) {
 /// `root` and all under it, in the order of the source.
 Nodes nodesUnder(const Node& root);
 Nodes nodesUnder(const Node& root, Kind kind);
+/// The same, with the bodies of the user's functions that it calls.
+Nodes nodesRunBy(const Node& root);
 bool isWithin(const Node* node, const Node* ancestor);
 /// The nearest such node, from `node` itself outwards.
 const Node* enclosing(const Node* node, std::initializer_list<Kind> kinds);

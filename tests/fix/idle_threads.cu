@@ -1,0 +1,134 @@
+// What a rewrite may not give to idle threads, and scopes that it may not cut.
+// RUN: cp %s %t.cu && %exits 1 warpsafe fix %t.cu 2>&1 | FileCheck %s
+// RUN: cmp %s %t.cu
+
+// CHECK: not repaired: {{.*}}an idle thread would load `values[r * 64 + t]`
+__global__ void ragged_columns(const int* length, const int* values, int* out) {
+  __shared__ int current[64];
+  const int t = threadIdx.x;
+  int sum = 0;
+  for (int r = 0; r < length[t]; r++) {
+    current[t] = values[r * 64 + t];
+    __syncthreads();
+    sum += current[t] + current[0];
+    __syncthreads();
+  }
+  out[t] = sum;
+}
+
+// CHECK: not repaired: {{.*}}an idle thread would load `text[r * 64 + t]`
+__global__ void terminator(const int* text, int* out) {
+  __shared__ int current[64];
+  const int t = threadIdx.x;
+  int sum = 0;
+  for (int r = 0; r < 8; r++) {
+    current[t] = text[r * 64 + t];
+    __syncthreads();
+    sum += current[63 - t];
+    if (current[t] == 0) break;
+    __syncthreads();
+  }
+  out[t] = sum;
+}
+
+// Whole blocks may be idle, and their row does not exist.
+// CHECK: not repaired: {{.*}}an idle thread would load `scales[blockIdx.x]`
+__global__ void spare_block(const int* scales, int n, int* out) {
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  if (i < n) out[i] = __shfl_sync(0xffffffffu, scales[blockIdx.x], 31);
+}
+
+// CHECK: not repaired: {{.*}}an idle thread would divide by `parts`
+__global__ void divides(const int* in, int* out) {
+  const int parts = in[threadIdx.x];
+  if (parts != 0) out[threadIdx.x] = __shfl_sync(0xffffffffu, 60 / parts, 31);
+}
+
+struct Twice {
+  int* value;
+  __device__ ~Twice() { *value *= 2; }
+};
+
+// CHECK: not repaired: a destructor would run at another time
+__global__ void early(int* totals) {
+  if (threadIdx.x < 40) {
+    Twice guard{totals + threadIdx.x};
+    __syncthreads();
+    totals[threadIdx.x] += 1;
+  }
+}
+
+// CHECK: not repaired: a destructor would run at another time
+__global__ void kept_alive(int* totals) {
+  switch (threadIdx.x % 2) {
+    case 0: {
+      const Twice& guard = Twice{totals + threadIdx.x};
+      __syncthreads();
+      totals[threadIdx.x] += 1;
+      break;
+    }
+  }
+}
+
+// CHECK: not repaired: a destructor would run at another time
+__global__ void late(int* totals) {
+  for (int r = 0; r < 4; ++r) {
+    Twice guard{totals + threadIdx.x};
+    if (totals[threadIdx.x] > 9) break;
+    totals[threadIdx.x] += 1;
+    __syncthreads();
+  }
+}
+
+// CHECK: not repaired: more threads would reach a barrier that may be meant for only some
+__global__ void counted(int* out) {
+  if (threadIdx.x < 32) {
+    asm volatile("bar.sync 1, 32;");
+    out[threadIdx.x] = 1;
+    __syncthreads();
+  }
+}
+
+// CHECK: not repaired: a variable that has to leave its branch would hide another of its name
+__global__ void shadow(int* data) {
+  int v = 5;
+  if (threadIdx.x < 40) {
+    if (data[threadIdx.x] > 0) {
+      int v = data[threadIdx.x];
+      __syncthreads();
+      data[threadIdx.x] = v + 1;
+    }
+    data[threadIdx.x] += v;
+  }
+}
+
+// Zero is neutral to one instance, and not to the other.
+// CHECK: not repaired:
+struct Add {
+  static __device__ int of(int a, int b) { return a += b; }
+};
+struct Multiply {
+  static __device__ int of(int a, int b) { return a *= b; }
+};
+template <class Op>
+__global__ void fold(int* data) {
+  if (threadIdx.x < 20) {
+    int v = data[threadIdx.x];
+    for (int k = 16; k > 0; k /= 2) v = Op::of(v, __shfl_xor_sync(0xffffffffu, v, k));
+    data[threadIdx.x] = v;
+  }
+}
+
+void launch(int* p, int* q, int n) {
+  ragged_columns<<<1, 64>>>(p, q, p + 64);
+  terminator<<<1, 64>>>(p, q);
+  spare_block<<<n / 64 + 1, 64>>>(p, n, q);
+  divides<<<1, 64>>>(p, q);
+  early<<<1, 64>>>(p);
+  kept_alive<<<1, 64>>>(p);
+  late<<<1, 64>>>(p);
+  counted<<<1, 64>>>(p);
+  shadow<<<1, 64>>>(p);
+  fold<Add><<<1, 32>>>(p);
+  fold<Multiply><<<1, 32>>>(p);
+}
