@@ -13,6 +13,7 @@
 // RUN: not %t voted 2>&1 | FileCheck %s --check-prefixes=UNWRITTEN,ONE
 // RUN: not %t absent_lane_stored 2>&1 | FileCheck %s --check-prefixes=ABSENT_LANE_STORED,ONE
 // RUN: not %t two_causes 2>&1 | FileCheck %s --check-prefix=TWO_CAUSES
+// RUN: not %t one_call 2>&1 | FileCheck %s --check-prefixes=ONE_CALL,ONE
 #include "Inputs/scenarios.cuh"
 
 __global__ void ok_discarded(int* p) {
@@ -164,6 +165,14 @@ __global__ void absent_lane_stored(int* p) {
   *p = slot[15];
 }
 
+// Inside one call or macro, threads that collide on a slot and so leave another empty have one cause.
+// ONE_CALL: [warp-race]
+#define EXCHANGE (row[threadIdx.x / 2] = threadIdx.x, __syncthreads(), row[threadIdx.x])
+__global__ void one_call(int* p) {
+  __shared__ int row[64];
+  p[threadIdx.x] = EXCHANGE;
+}
+
 // The last thread's slot is not one that a barrier would fill.
 // TWO_CAUSES-DAG: threads race on `row[{{[0-9]+}}]` [shared-race]
 // TWO_CAUSES-DAG: `row[64]` is used, but no thread has set it [uninit-shared]
@@ -192,6 +201,7 @@ int main(int argc, char** argv) {
   RUN(to_variable, 2, 64);
   RUN(voted, 2, 64);
   RUN(absent_lane_stored, 2, 64);
+  RUN(one_call, 2, 64);
   RUN(two_causes, 2, 64);
   return finish();
 }

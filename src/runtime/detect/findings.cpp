@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/IntEqClasses.h>
 
+#include <set>
+
 namespace warpsafe::rt {
 namespace {
 
@@ -17,8 +19,13 @@ class Causes {
     groups_.join(member, number(rule, finding.cause));
     const std::vector<Location>& other = sighting.grid.site(sighting.fault.otherSite).chain;
     if (sighting.fault.isRace() && !other.empty()) groups_.join(member, number(rule, other.front()));
+    if (sighting.fault.isRace() && !other.empty() && other.front() == finding.primary.at)
+      racingCalls_.insert(finding.primary.at);
     return member;
   }
+
+  /// Whether both sides of a race stand at this very place, as those inside one call of a library do.
+  bool racesWithin(const Location& at) const { return racingCalls_.contains(at); }
 
   unsigned groupOf(unsigned member) const { return groups_.findLeader(member); }
 
@@ -36,6 +43,7 @@ class Causes {
 
   std::map<std::tuple<Rule, std::string, unsigned>, unsigned> numbers_;
   llvm::IntEqClasses groups_;
+  std::set<Location> racingCalls_;
 };
 
 void absorb(Finding& into, const Finding& other) {
@@ -80,8 +88,10 @@ Report Findings::report() const {
   std::erase_if(all, [&](Described& each) {
     const auto& [fault, grid, block] = *each.sighting;
     const bool followsFromRace =
-        (fault.kind == Fault::Stale || fault.isHarmlessRace()) &&
-        (causes.isInRace(grid.site(fault.site)) || causes.isInRace(grid.site(fault.thirdSite)));
+        fault.kind == Fault::Unwritten
+            ? causes.racesWithin(each.finding.primary.at)
+            : (fault.kind == Fault::Stale || fault.isHarmlessRace()) &&
+                  (causes.isInRace(grid.site(fault.site)) || causes.isInRace(grid.site(fault.thirdSite)));
     if (!followsFromRace) each.member = causes.add(*each.sighting, each.finding);
     return followsFromRace;
   });
