@@ -29,10 +29,15 @@ class FastPath : public Builder {
     const size_t span = offsetof(rt::Context, spans) + site.slot * sizeof(rt::Span);
     require(CreateICmpUGE(address(), load(getInt64Ty(), frame_.context(), span + offsetof(rt::Span, begin))));
     Value* end = load(getInt64Ty(), frame_.context(), span + offsetof(rt::Span, end));
-    // The address may be anything, so nothing is added to it.
-    require(CreateICmpULT(address(), end));
-    require(CreateICmpULE(bytes(), CreateSub(end, address())));
     requireAligned(site.alignment);
+    if (const auto* size = dyn_cast<ConstantInt>(bytes()); size && size->equalsInt(site.alignment)) {
+      // The address of its last byte cannot wrap round, since it is aligned to its size.
+      require(CreateICmpULT(CreateAdd(address(), getInt64(site.alignment - 1)), end));
+    } else {
+      // The address may be anything, so nothing is added to it.
+      require(CreateICmpULT(address(), end));
+      require(CreateICmpULE(bytes(), CreateSub(end, address())));
+    }
     grant(CreateIntToPtr(address(), getPtrTy()));
   }
 

@@ -25,6 +25,16 @@ uint32_t reduce(SyncKind kind, uint32_t a, uint32_t b) {
   }
 }
 
+/// That of a result to which all of `lanes` contribute.
+Origin originOfAll(const Parcel* given, uint32_t lanes) {
+  Origin origin = 0;
+  // There is seldom any, which a loop with no branch finds faster.
+  for (unsigned lane = 0; lane < kLanes; ++lane) origin |= given[lane].origin;
+  if (std::exchange(origin, 0) == 0) return 0;
+  for (const unsigned lane : Bits{lanes}) origin = std::max(origin, given[lane].origin);
+  return origin;
+}
+
 }  // namespace
 
 uint32_t Block::partners(const Warp& warp, const Thread& caller) {
@@ -66,11 +76,6 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
   const Parcel* in = &given[warp.index * kLanes];
   Parcel* out = &received[warp.index * kLanes];
   if (siteOf(first).relays) relays.add(warp.index, lanes, first.site, order.tick(), in);
-  const auto originOfAll = [&] {
-    Origin origin = 0;
-    for (const unsigned lane : Bits{lanes}) origin = std::max(origin, in[lane].origin);
-    return origin;
-  };
   const uint64_t firstValue = in[lowest(lanes)].value;
   const auto lanesHolding = [&](uint64_t value) {
     uint32_t holding = 0;
@@ -93,7 +98,7 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
       }
       return;
     case MatchAny: {
-      const Origin origin = originOfAll();
+      const Origin origin = originOfAll(in, lanes);
       for (uint32_t rest = lanes; rest != 0; rest &= ~result) {
         result = lanesHolding(in[lowest(rest)].value);
         for (const unsigned lane : Bits{result}) out[lane] = {result, origin};
@@ -122,7 +127,7 @@ void Block::completeWarpCall(Warp& warp, uint32_t lanes) {
       result = firstValue;
       for (const unsigned lane : Bits{lanes & (lanes - 1)}) result = reduce(kind, result, in[lane].value);
   }
-  const Parcel outcome{result, originOfAll()};
+  const Parcel outcome{result, originOfAll(in, lanes)};
   for (const unsigned lane : Bits{lanes}) out[lane] = outcome;
 }
 
