@@ -1,5 +1,6 @@
 // RUN: warpsafe check --dump-launches %s 2>&1 | FileCheck %s
 // Short loops are unrolled. In others a counter is open within its range, and what else they change is lost.
+#include <vector>
 
 // CHECK-LABEL: ; listed(
 // CHECK: shape(i32 1, i32 1, i32 1, i32 32,
@@ -97,4 +98,14 @@ void launchAfterTable(Cell* cells, int n) {
                 ++cell.count;
               }
   afterTable<<<n, 128>>>();
+}
+
+// Each pass over this loop writes through another pointer that is not followed.
+// CHECK-LABEL: ; afterFill(
+// CHECK-NEXT: () {
+__global__ void afterFill() {}
+void launchAfterFill(int n) {
+  std::vector<int> values(n);
+  for (int& value : values) value = 1;
+  afterFill<<<1, 128>>>();
 }

@@ -156,7 +156,7 @@ void Memory::write(Term address, Write write) {
     Object& object = objectAt(target.base);
     const bool foreign = object.kind == Object::Kind::Foreign;
     // A pointer that was not followed may lead to any object whose address got away.
-    if (foreign && object.log.front().origin == Origin::Lost) forgetExposedBut(&object);
+    if (object.isLost()) forgetExposedBut(&object);
     Write placed = write;
     const auto offset = constantOf(target.offset);
     if (offset && write.size < kWhole) {
@@ -267,13 +267,12 @@ void Memory::exposeAll(llvm::SetVector<Term> bases) {
 }
 
 void Memory::forgetExposedBut(const Object* spared) {
-  const Write all = {.path = flow_.here, .offset = -kWhole, .size = 2 * kWhole};
+  // Pointers that were not followed are many and soon dead, so their objects are forgotten once, on every path.
   for (Object* object : atRisk_) {
-    const Write& last = object->log.back();
-    // Of the many objects behind pointers that were not followed, most have just been forgotten.
-    const bool isForgotten = object->kind == Object::Kind::Foreign && last.forgets(all) && last.path == all.path;
-    if (object != spared && !isForgotten) append(*object, all);
+    if (object == spared) continue;
+    append(*object, {.path = object->isLost() ? flow_.start() : flow_.here, .offset = -kWhole, .size = 2 * kWhole});
   }
+  atRisk_.remove_if([&](const Object* object) { return object != spared && object->isLost(); });
 }
 
 std::vector<Term> Memory::published() {
@@ -305,6 +304,8 @@ bool Memory::addWritten(Mark mark, Ranges& ranges, bool firstPass) const {
     const bool old = object.index < mark.objects;
     // Globals and foreign objects are made when first touched, though they were there all along.
     if ((old || object.kind != Object::Kind::Local) && ranges.insert(range).second) grew |= old || firstPass;
+    // Each pass makes such objects of its own, and the next one forgets them.
+    if (!old && object.isLost()) ranges.emplace(object.index, -kWhole, 2 * kWhole);
   }
   return grew;
 }

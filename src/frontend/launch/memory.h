@@ -91,6 +91,9 @@ class Memory {
     bool frozen = false;
     bool exposed = false;
     llvm::SmallVector<Write, 1> log;
+
+    /// Whether it lies behind a pointer that was not followed.
+    bool isLost() const { return kind == Kind::Foreign && log.front().origin == Origin::Lost; }
   };
 
   Object& create(Term address, Object::Kind kind, std::optional<Origin> contents);
