@@ -4,10 +4,15 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/GlobPattern.h>
 
+#include "analysis/implied_shapes.h"
 #include "analysis/instance_check.h"
+#include "analysis/launch_check.h"
 #include "analysis/rules/notes.h"
 #include "kernel/flatten.h"
+#include "kernel/library_waits.h"
 #include "kernel/matrix_ops.h"
+#include "kernel/traps.h"
+#include "report/summary.h"
 
 namespace warpsafe {
 namespace {
@@ -26,32 +31,70 @@ void markUnfollowedLines(FileCheck& file, const llvm::Function& body, bool isRed
   }
 }
 
-void checkLaunch(FileCheck& file, const Launch& launch, const ShapeDefaults& defaults) {
+void nameAssumptions(Report& report, const Instance& instance) {
+  if (instance.assumesWholeWarps)
+    report.assumptions.insert(
+        "Where the source leaves a block's size open, it is taken to be whole warps; `--block` gives a shape.");
+  if (instance.assumesFlatDimensions)
+    report.assumptions.insert(
+        "Where no launch gives a block's shape, it is taken to have a size of 1 in each dimension that the kernel "
+        "never reads.");
+}
+
+/// Returns whether the kernel can run to its end under this launch.
+bool checkLaunch(FileCheck& file, const Launch& launch, const ShapeDefaults& defaults) {
+  file.solver.forgetEffort();
   const Instance instance = instantiate(launch, defaults);
   std::optional<Flow> flow;
   std::optional<KernelModel> model;
-  if (instance.shapeCall && flow.emplace(*instance.body).isReducible()) model.emplace(instance, *flow);
+  const bool runs = instance.shapeCall && !TrapFinder().alwaysTraps(*instance.body);
+  if (runs && flow.emplace(*instance.body).isReducible()) model.emplace(instance, *flow, file.solver);
   if (flow && file.explains) markUnfollowedLines(file, *instance.body, model.has_value());
   if (flow && !model) {
     file.sites.forEachSite(*instance.body, [&](const Site& site) {
       file.report.add(site, {State::Undecided, "a `goto` jumps into a loop"});
     });
-    return;
+    return true;
   }
-  const bool canHappen =
-      model && !(instance.assumesWholeWarps && file.solver.check(model->terms, {}, model->facts).isImpossible());
-  // What the program says comes before what is assumed of it.
-  if (!canHappen && instance.assumesWholeWarps)
-    return checkLaunch(file, launch, {defaults.block, /*wholeWarps=*/false});
-  if (!canHappen) return;
-  if (instance.assumesWholeWarps)
-    file.report.assumptions.insert(
-        "Where the source leaves a block's size open, it is taken to be whole warps; `--block` gives a shape.");
-  if (instance.assumesFlatDimensions)
-    file.report.assumptions.insert(
-        "Where no launch gives a block's shape, it is taken to have a size of 1 in each dimension that the kernel "
-        "never reads.");
+  if (!model || file.solver.check(model->terms, {}, model->facts).isImpossible()) {
+    // What the program says comes before what is assumed of it.
+    return instance.assumesWholeWarps &&
+           checkLaunch(file, launch, {defaults.block, /*wholeWarps=*/false, defaults.implied});
+  }
+  nameAssumptions(file.report, instance);
   checkInstance(file, launch, *model);
+  return true;
+}
+
+std::vector<ImpliedShape> shapesImpliedBy(FileCheck& file, const Launch& open) {
+  const Instance instance = instantiate(open, {});
+  if (!instance.shapeCall) return {};
+  const Flow flow(*instance.body);
+  return flow.isReducible() ? impliedShapes(*open.kernel, KernelModel(instance, flow, file.solver))
+                            : std::vector<ImpliedShape>();
+}
+
+/// Where the text fits several shapes, the author is taken to have meant the one under which least goes wrong.
+bool checkUnlaunched(FileCheck& file, llvm::Function& kernel, std::optional<Shape> ofCubTypes) {
+  const Launch open = openLaunch(kernel);
+  const auto faultsIn = [](const Report& report) {
+    return countFindings(report, Level::Error) + countFindings(report, Level::Warning);
+  };
+  std::optional<Report> best;
+  Report others = std::exchange(file.report, {});
+  for (const ImpliedShape& shape : ofCubTypes ? std::vector{ImpliedShape{*ofCubTypes}} : shapesImpliedBy(file, open)) {
+    const bool runs = checkLaunch(file, open, {.implied = shape});
+    Report report = std::exchange(file.report, {});
+    if (runs && (!best || faultsIn(report) < faultsIn(*best))) best = std::move(report);
+    if (best && faultsIn(*best) == 0) break;
+  }
+  file.report = std::move(others);
+  if (!best) return checkLaunch(file, open, {});
+  best->assumptions.insert(
+      "Where nothing launches a kernel, its block is taken to have the shape that its tiles, CUB types or launch "
+      "bounds imply; `--block` gives another.");
+  file.report.merge(std::move(*best));
+  return true;
 }
 
 /// A pattern may give the name with or without its namespace and its template arguments.
@@ -72,38 +115,87 @@ std::optional<Shape> defaultBlock(const llvm::Function& kernel, const CheckOptio
   return options.block;
 }
 
-void checkKernel(FileCheck& file, llvm::Function& kernel, const CheckOptions& options) {
+bool reportIfBad(FileCheck& file, const Launch& launch) {
+  std::optional<Finding> finding = checkThatItStarts(launch, file.solver);
+  if (!finding) return false;
+  finding->function = kernelName(*launch.kernel);
+  file.report.add(std::move(*finding));
+  return true;
+}
+
+/// A kernel that has sites, and what must be read of it before anything is inlined.
+struct Candidate {
+  llvm::Function* kernel;
   std::vector<Launch> launches;
-  llvm::copy_if(file.code.launches, std::back_inserter(launches),
-                [&](const Launch& each) { return each.kernel == &kernel; });
-  if (launches.empty()) launches.push_back(openLaunch(kernel));
-  for (const Launch& launch : launches) checkLaunch(file, launch, {defaultBlock(kernel, options)});
+  std::optional<Shape> ofCubTypes;
+};
+
+/// Returns why the kernel never runs to its end; nothing if it does under some launch.
+std::optional<std::string> checkKernel(FileCheck& file, const Candidate& candidate, const CheckOptions& options) {
+  llvm::Function& kernel = *candidate.kernel;
+  const std::optional<Shape> block = defaultBlock(kernel, options);
+  if (candidate.launches.empty()) {
+    const bool runs =
+        block ? checkLaunch(file, openLaunch(kernel), {block}) : checkUnlaunched(file, kernel, candidate.ofCubTypes);
+    if (runs) return std::nullopt;
+    return block ? "its kernel cannot run to its end in a block of the shape that was given" : kAlwaysTraps.str();
+  }
+  bool anyRuns = false, anyIsBad = false;
+  for (const Launch& launch : candidate.launches) {
+    if (checkLaunch(file, launch, {block})) {
+      anyRuns = true;
+    } else {
+      anyIsBad |= reportIfBad(file, launch);
+    }
+  }
+  if (anyRuns) return std::nullopt;
+  return anyIsBad ? "no launch of its kernel can start"
+                  : "each launch of its kernel is unreachable, or ends in a trap or a failed assertion";
+}
+
+std::vector<Candidate> findCandidates(FileCheck& file, llvm::Module& module) {
+  const SourceMap sources(file.code.userFiles);
+  TrapFinder traps;
+  std::vector<Candidate> candidates;
+  for (llvm::Function& kernel : module) {
+    if (!isKernel(kernel)) continue;
+    ++file.report.kernels;
+    std::vector<Launch> launches;
+    llvm::copy_if(file.code.launches, std::back_inserter(launches),
+                  [&](const Launch& each) { return each.kernel == &kernel; });
+    if (traps.alwaysTraps(kernel)) {
+      file.sites.forEachSite(kernel,
+                             [&](const Site& site) { file.report.add(site, {State::NeverRun, kAlwaysTraps.str()}); });
+    } else if (file.sites.mayHaveSites(kernel) || (file.explains && sources.isUserCode(kernel))) {
+      const std::optional<Shape> ofCubTypes = launches.empty() ? shapeOfCubTypes(kernel) : std::nullopt;
+      candidates.push_back({&kernel, std::move(launches), ofCubTypes});
+    } else {
+      for (const Launch& launch : launches) reportIfBad(file, launch);
+    }
+  }
+  return candidates;
 }
 
 }  // namespace
 
 Report checkDeviceCode(DeviceCode& code, const CheckOptions& options) {
   markMatrixOps(*code.module);
+  markLibraryWaits(*code.module);
   FileCheck file(code);
   file.explains = options.explains;
   const SourceMap sources(code.userFiles);
-  std::vector<llvm::Function*> kernels;
-  for (llvm::Function& function : *code.module) {
-    if (!isKernel(function)) continue;
-    ++file.report.kernels;
-    if (file.sites.mayHaveSites(function) || (options.explains && sources.isUserCode(function)))
-      kernels.push_back(&function);
-  }
   Flattener flattener(sources);
-  for (llvm::Function* kernel : kernels) {
-    flattener.flatten(*kernel);
-    checkKernel(file, *kernel, options);
-    // What no launch reaches cannot go wrong.
-    file.sites.forEachSite(*kernel, [&](const Site& site) {
-      if (site.kind != SiteKind::SharedBuffer)
+  for (const Candidate& candidate : findCandidates(file, *code.module)) {
+    flattener.flatten(*candidate.kernel);
+    const std::optional<std::string> whyNever = checkKernel(file, candidate, options);
+    // Of a kernel that runs, what no launch reaches cannot go wrong.
+    file.sites.forEachSite(*candidate.kernel, [&](const Site& site) {
+      if (whyNever)
+        file.report.add(site, {State::NeverRun, *whyNever});
+      else if (site.kind != SiteKind::SharedBuffer)
         file.report.add(site, {State::Proved, options.explains ? "no launch reaches it" : ""});
     });
-    kernel->deleteBody();
+    candidate.kernel->deleteBody();
   }
   for (const auto& [at, isIdle] : file.isIdle)
     if (isIdle) file.report.add(idleBarrier(at));

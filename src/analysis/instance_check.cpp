@@ -1,23 +1,22 @@
 #include "analysis/instance_check.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include "analysis/model/dependence.h"
 #include "analysis/rules/explainer.h"
 #include "analysis/rules/notes.h"
 #include "analysis/rules/rules.h"
+#include "analysis/rules/wide_calls.h"
 #include "analysis/search/block_proof.h"
 #include "analysis/search/shapes.h"
 #include "analysis/simulation/access.h"
+#include "analysis/unfollowed.h"
 #include "kernel/memory_op.h"
-#include "kernel/ptx/inline_ptx.h"
 
 namespace warpsafe {
 namespace {
 
 using llvm::Instruction;
-
-constexpr unsigned kPatience = 6;
 
 class InstanceCheck {
  public:
@@ -27,7 +26,9 @@ class InstanceCheck {
   void run() {
     collectCalls();
     collectBuffers();
-    markOpaqueCalls();
+    const Unfollowed unfollowed = findUnfollowed(model_, file_.sites);
+    undecide(unfollowed);
+    checkWideCalls(unfollowed);
     // The calls come first and alone: they need far less of the kernel, and the buffers rest on them.
     if (const Focus calls = focusOnOpenCases(false); !calls.empty()) search(calls);
     if (const Focus buffers = focusOnOpenCases(true); !buffers.empty()) search(buffers);
@@ -35,44 +36,28 @@ class InstanceCheck {
       if (!each.verdict) each.verdict = {State::Undecided, reasonFor(subject)};
     withdrawProofsThatRestOnOthers();
     if (file_.explains) addExplanations();
-    for (const auto& [subject, each] : cases_) {
-      // A fault is quickly found, and another instance may show a worse one.
-      if (each.verdict->state != State::Proved)
-        file_.failures[each.key] += each.verdict->state == State::Refuted ? 1
-                                    : each.wasCostly                      ? kPatience
-                                                                          : kPatience / 2;
+    for (const auto& [subject, each] : cases_)
       for (const Site& site : each.sites) file_.report.add(site, *each.verdict);
-    }
+    nameAssumptions();
     addNotes();
   }
 
  private:
   struct Case {
     std::vector<Site> sites;
-    std::vector<Location> key;
     std::optional<Verdict> verdict;
     std::string doubt;
-    bool wasCostly = false;
+    bool trustsIndex = false;  ///< Some index into the buffer is taken to stay inside it.
   };
 
   Narrator narrator() { return {file_.code, launch_, model_, proof_.uniformity(Scope::Block)}; }
   bool isOpen(Subject subject) { return !cases_[subject].verdict; }
 
-  std::vector<Location> keyOf(std::vector<Location> places) const {
-    const llvm::DISubprogram* kernel = launch_.kernel->getSubprogram();
-    if (kernel) places.push_back({kernel->getFilename().str(), kernel->getLine()});
-    return places;
-  }
-
   void collectCalls() {
-    const SourceMap sources(file_.code.userFiles);
     for (const SyncOp& op : model_.syncOps) {
       Case& each = cases_[op.call];
       if (const std::optional<Site> site = file_.sites.siteOf(op)) each.sites.push_back(*site);
-      if (proof_.isProved(op.call))
-        each.verdict = {State::Proved};
-      else
-        each.key = keyOf(sources.chain(*op.call));
+      if (proof_.isProved(op.call)) each.verdict = {State::Proved};
     }
   }
 
@@ -80,33 +65,44 @@ class InstanceCheck {
     for (unsigned object = 0; object < model_.objects.size(); ++object) {
       if (model_.objects[object].space != Objects::Space::Shared) continue;
       std::vector<Site> sites = file_.sites.sitesOf(model_, object);
-      if (!sites.empty()) cases_[subjectOf(model_, object)] = {sites, keyOf({sites[0].at})};
+      if (!sites.empty()) cases_[subjectOf(model_, object)] = {std::move(sites)};
     }
   }
 
-  void markOpaqueCalls() {
-    for (const llvm::BasicBlock* block : model_.flow.blocks()) {
-      for (const Instruction& instruction : *block) {
-        const std::optional<std::string> what = describeOpaqueCall(instruction);
-        if (!what) continue;
-        const auto undecide = [&](const Site& site, llvm::StringRef how) {
-          file_.report.add(site, {State::Undecided, how.str() + *what});
-        };
-        file_.sites.forEachHiddenSite(instruction, [&](const Site& site) {
-          undecide(site, "it lies behind ");
-          for (auto& [subject, each] : cases_)
-            if (site.kind == SiteKind::SharedBuffer && llvm::is_contained(each.sites, site))
-              each.verdict = {State::Undecided, "it is also used by " + *what};
-        });
-        if (const auto& call = llvm::cast<llvm::CallBase>(instruction);
-            call.isInlineAsm() && describePtx(call).mayLeave)
-          for (auto& [subject, each] : cases_)
-            each.verdict = {State::Undecided, "threads may leave or jump in " + *what};
-        for (const llvm::Value* operand : operandsOf(instruction))
-          for (const unsigned object : model_.objects.reachableFrom(operand))
-            if (object != Objects::kGlobal && cases_.contains(subjectOf(model_, object)))
-              cases_[subjectOf(model_, object)].verdict = {State::Undecided, "it is handed to " + *what};
+  void undecide(const Unfollowed& unfollowed) {
+    for (const auto& [site, reason] : unfollowed.sites) file_.report.add(site, {State::Undecided, reason});
+    for (auto& [subject, each] : cases_) {
+      std::string reason = unfollowed.everything;
+      if (!llvm::isa<Instruction>(subject)) {
+        if (reason.empty()) reason = unfollowed.buffers.lookup(model_.objects.targets(subject)[0]);
+        for (const Site& site : each.sites)
+          if (const auto used = unfollowed.sites.find(site); used != unfollowed.sites.end()) reason = used->second;
       }
+      if (!reason.empty()) each.verdict = {State::Undecided, std::move(reason)};
+    }
+  }
+
+  /// Those that are no `SyncOp`: they take a whole grid or warpgroup, or do not say whom they take.
+  void checkWideCalls(const Unfollowed& unfollowed) {
+    const auto judge = [&](const Instruction* call, SiteKind kind, Verdict verdict) {
+      if (const std::optional<Location> at = narrator().sources().locate(*call))
+        file_.report.add({kind, *at}, std::move(verdict));
+    };
+    for (const Instruction* call : unfollowed.masklessCalls) judge(call, SiteKind::WarpCall, {State::Refuted});
+    if (!unfollowed.masklessCalls.empty()) report(masklessCalls(narrator(), unfollowed.masklessCalls), {});
+
+    const auto unproved = llvm::filter_to_vector(model_.gridBarriers,
+                                                 [&](const Instruction* call) { return !proof_.isMadeByGrid(call); });
+    for (const Instruction* call : unproved)
+      judge(call, SiteKind::Barrier, {State::Undecided, "the blocks of the grid were not proved to reach it together"});
+    if (!unfollowed.everything.empty()) return;
+    for (const auto& [calls, kind] : {std::pair(llvm::ArrayRef(unproved), SiteKind::Barrier),
+                                      {llvm::ArrayRef(unfollowed.warpgroupCalls), SiteKind::WarpCall}}) {
+      if (calls.empty()) continue;
+      std::vector<Absence> absences = callTheRoll(model_, file_.solver, proof_.uniformity(Scope::Block), calls);
+      std::erase_if(absences, [](const Absence& each) { return each.needs.isLost; });
+      for (const Absence& each : absences) judge(each.call, kind, {State::Refuted});
+      if (!absences.empty()) report(absence(narrator(), absences), absences.front().needs);
     }
   }
 
@@ -115,7 +111,7 @@ class InstanceCheck {
     bool isWorthIt = false;
     for (const auto& [subject, each] : cases_) {
       const auto* call = llvm::dyn_cast<Instruction>(subject);
-      const bool isFresh = !each.verdict && onBuffers == !call && file_.failures[each.key] < kPatience;
+      const bool isFresh = !each.verdict && onBuffers == !call;
       isWorthIt |= isFresh;
       if (!call && isFresh) focus.buffers.insert(model_.objects.targets(subject)[0]);
       // A call that may go wrong is watched even for the buffers' sake, since their faults after it are knock-on ones.
@@ -133,12 +129,21 @@ class InstanceCheck {
     const std::vector<Shape>& shapes = *shapes_;
     Simulator simulator(model_, uniformity, focus);
     BlockProof blockProof(model_, file_.solver, simulator, shapes);
+    Bounds bounds(model_, file_.solver, simulator, blockProof);
+    for (const auto& [access, overruns] : blockProof.overruns()) {
+      if (!blockProof.obstacle(overruns.subject).empty()) continue;
+      if (bounds.dutyOf(*access) == Bounds::Duty::Assumed)
+        cases_[overruns.subject].trustsIndex = true;
+      else
+        blockProof.demandInside(*access);
+    }
     std::vector<Subject> open;
     for (auto& [subject, each] : cases_) {
       const bool isInFocus = llvm::isa<Instruction>(subject)
                                  ? focus.buffers.empty()
                                  : focus.buffers.contains(model_.objects.targets(subject)[0]);
       if (each.verdict || !isInFocus) continue;
+      each.trustsIndex |= blockProof.trustsData(subject);
       if (blockProof.isClear(subject))
         each.verdict = {State::Proved};
       else
@@ -147,20 +152,20 @@ class InstanceCheck {
     for (const Hazard& note : blockProof.notes()) file_.report.add(sameValueWrite(narrator(), note));
     if (open.empty()) return;
 
-    Refuter refuter(model_, file_.solver, simulator, uniformity, shapes);
+    Refuter refuter(model_, file_.solver, simulator, uniformity, bounds, shapes);
     const auto isSettled = [&](Subject subject) { return refuter.hasRefuted(subject) || !isOpen(subject); };
     unsigned leads = 0;
     for (const Subject subject : open) {
       const Lead* lead = proof_.lead(llvm::dyn_cast<Instruction>(subject));
       if (lead && !isSettled(subject) && leads++ < kMaxLeads) refuter.follow(*lead);
     }
-    refuter.explore(blockProof.troubledShape(), [&] { return llvm::all_of(open, isSettled); });
+    refuter.explore(blockProof.troubledShape(),
+                    [&] { return llvm::all_of(open, [&](Subject subject) { return refuter.isExhausted(subject); }); });
     for (const Subject subject : open) {
       if (isSettled(subject)) continue;
       Lead lead;
       Answer answer = blockProof.weigh(subject);
       lead.model = std::move(answer.model);
-      cases_[subject].wasCostly = answer.kind == Answer::Unknown && !llvm::isa<Instruction>(subject);
       if (answer.isImpossible()) cases_[subject].verdict = {State::Proved};
       if (answer.isPossible() && leads++ < 2 * kMaxLeads) refuter.follow(lead);
       cases_[subject].doubt = !refuter.doubt(subject).empty()         ? refuter.doubt(subject)
@@ -184,15 +189,17 @@ class InstanceCheck {
             !known || known->state < verdict.state)
           known = verdict;
       if (needs.isLost || cases_[cause[0]->hazard.subject].sites.empty()) continue;
-      Finding finding = explain(narrator(), cause);
-      if (const llvm::DISubprogram* kernel = launch_.kernel->getSubprogram())
-        finding.function = kernel->getName().split('<').first;
-      if (!needs.text.empty()) {
-        finding.level = Level::Warning;
-        finding.message += " " + needs.text;
-      }
-      file_.report.add(std::move(finding));
+      report(explain(narrator(), cause), needs);
     }
+  }
+
+  void report(Finding finding, const Precondition& needs) {
+    finding.function = kernelName(*launch_.kernel);
+    if (!needs.text.empty()) {
+      finding.level = Level::Warning;
+      finding.message += " " + needs.text;
+    }
+    file_.report.add(std::move(finding));
   }
 
   std::string reasonFor(Subject subject) {
@@ -209,8 +216,15 @@ class InstanceCheck {
       if (const std::optional<std::string> what = describeOpaqueCall(*source))
         return "it depends on the result of " + *what;
     }
+    const auto mayChange = [&](const llvm::Value* part) {
+      const auto* load = llvm::dyn_cast<llvm::LoadInst>(part);
+      return load && proof_.uniformity(scopeOf(op)).isUniform(load->getPointerOperand()) &&
+             model_.globalWrites->mayChange(*load);
+    };
+    if (llvm::any_of(dependenciesOf(deciders), mayChange))
+      return "it depends on global memory that the kernel may write while other threads still read it";
     if (proof_.hitLimit(call)) return "the solver reached its limit";
-    if (op.count && !doubt.empty()) return doubt;
+    if (op.isNamed() && !doubt.empty()) return doubt;
     return proof_.isMet(call)
                ? "its source lane was not proved to take part, and no input was found on which a missing lane's value "
                  "is used"
@@ -226,6 +240,21 @@ class InstanceCheck {
     for (auto& [subject, each] : cases_)
       if (!llvm::isa<Instruction>(subject) && each.verdict->state != State::Refuted)
         each.verdict = {State::Undecided, "it rests on a barrier that is not proved"};
+  }
+
+  void nameAssumptions() {
+    const auto trustsIndex = [](const Case& each) { return each.trustsIndex && each.verdict->state == State::Proved; };
+    if (llvm::any_of(llvm::make_second_range(cases_), trustsIndex))
+      file_.report.assumptions.insert(
+          "A shared index that comes from data, or that only some values of an open size take outside its buffer, is "
+          "taken to stay inside; `warpsafe run` checks real inputs.");
+    llvm::SmallVector<const llvm::Value*> conditions;
+    for (const SyncOp& op : model_.syncOps)
+      for (const llvm::BasicBlock* above = op.call->getParent(); above; above = model_.flow.dominator(above))
+        conditions.push_back(conditionOf(above));
+    if (llvm::any_of(dependenciesOf(conditions),
+                     [&](const llvm::Value* part) { return model_.globalWrites->assumedApart(part); }))
+      file_.report.assumptions.insert("Pointers that no launch in sight ties together are taken not to overlap.");
   }
 
   void addExplanations() {

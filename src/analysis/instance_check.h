@@ -17,8 +17,6 @@ struct FileCheck {
   Solver solver;
   Report report;
   bool explains = false;
-  /// How badly the instances of one kernel's source have fared at one use of a site. Past a limit, the search stops.
-  std::map<std::vector<Location>, unsigned> failures;
   /// For each barrier, whether it has ordered nothing in every instance so far.
   std::map<Location, bool> isIdle;
 };

@@ -5,7 +5,6 @@
 
 #include "kernel/gpu_meaning.h"
 #include "kernel/memory_op.h"
-#include "kernel/ptx/inline_ptx.h"
 
 namespace warpsafe {
 namespace {
@@ -23,20 +22,29 @@ SiteFinder::Contents SiteFinder::scan(const llvm::Function& function) {
   if (const auto [known, fresh] = contents_.try_emplace(&function, Contents{true, true}); !fresh) return known->second;
   Contents found;
   for (const llvm::Instruction& instruction : instructions(function)) {
-    for (const llvm::Value* operand : instruction.operand_values())
-      if (const llvm::Value* variable = variableIn(operand))
-        found.hasSite |= code_.sharedVariables.contains(variable->getName());
+    for (const llvm::Value* operand : instruction.operand_values()) {
+      const llvm::Value* variable = variableIn(operand);
+      const auto known = variable ? code_.sharedVariables.find(variable->getName()) : code_.sharedVariables.end();
+      if (known != code_.sharedVariables.end())
+        (known->second.declarations.empty() ? found.hasLibraryBuffer : found.hasSite) = true;
+    }
     found.hasSite |= copiesSharedAddresses(instruction);
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (!call) continue;
     if (const llvm::Function* callee = call->getCalledFunction(); callee && !callee->isDeclaration()) {
       const Contents inner = scan(*callee);
-      found = {found.synchronizes || inner.synchronizes, found.hasSite || inner.hasSite};
+      found = {found.synchronizes || inner.synchronizes, found.hasSite || inner.hasSite,
+               found.hasLibraryBuffer || inner.hasLibraryBuffer, found.lendsToUser || inner.lendsToUser};
     } else {
-      found.synchronizes |= syncOpOf(*call) || call->isIndirectCall() || (call->isInlineAsm() && !isPure(*call));
+      const std::optional<HiddenEffects> effects = hiddenEffectsOf(*call);
+      found.synchronizes |= syncOpOf(*call) || call->isIndirectCall() || (effects && effects->site());
     }
   }
-  found.hasSite |= found.synchronizes && sources_.isUserCode(function);
+  const bool isUsers = sources_.isUserCode(function);
+  found.lendsToUser |= isUsers && llvm::any_of(function.args(), [](const llvm::Argument& each) {
+                         return each.getType()->isPointerTy() && each.getName() != "this";
+                       });
+  found.hasSite |= (isUsers && found.synchronizes) || (found.hasLibraryBuffer && (isUsers || found.lendsToUser));
   return contents_[&function] = found;
 }
 
@@ -46,10 +54,15 @@ std::optional<Site> SiteFinder::siteOf(const SyncOp& op) const {
             : std::nullopt;
 }
 
+std::optional<Site> SiteFinder::siteOf(const llvm::Instruction& call, const HiddenEffects& effects) const {
+  std::optional<Location> at = effects.site() ? sources_.locate(call) : std::nullopt;
+  return at ? std::optional<Site>({*effects.site(), std::move(*at)}) : std::nullopt;
+}
+
 /// Every kernel may declare `extern __shared__` under the same name, so a use takes the nearest declaration above it.
 std::optional<Site> SiteFinder::siteOf(const llvm::Value& variable, const llvm::Instruction& user) const {
   const auto known = code_.sharedVariables.find(variable.getName());
-  if (known == code_.sharedVariables.end()) return std::nullopt;
+  if (known == code_.sharedVariables.end() || known->second.declarations.empty()) return std::nullopt;
   const std::vector<Location>& declarations = known->second.declarations;
   const Location* nearest = &declarations.front();
   unsigned distance = UINT_MAX;
@@ -74,11 +87,19 @@ std::vector<Site> SiteFinder::sitesOf(const KernelModel& model, unsigned buffer)
         if (name == names.end()) continue;
         if (const std::optional<Site> site = siteOf(**name, user)) sites.push_back(*site);
         names.erase(name);
-        if (names.empty()) return sites;
+        if (names.empty() && !sites.empty()) return sites;
       }
     }
   }
-  return sites;
+  if (!sites.empty()) return sites;
+  const auto touchesIt = [&](const llvm::Value* operand) {
+    return llvm::is_contained(model.objects.targets(operand), buffer);
+  };
+  for (const llvm::BasicBlock* block : model.flow.blocks())
+    for (const llvm::Instruction& access : *block)
+      if (access.mayReadOrWriteMemory() && llvm::any_of(access.operand_values(), touchesIt))
+        if (std::optional<Location> at = sources_.locate(access)) return {{SiteKind::SharedBuffer, std::move(*at)}};
+  return {};
 }
 
 void SiteFinder::forEachSite(const llvm::Function& function, llvm::function_ref<void(const Site&)> visit) const {
@@ -109,12 +130,8 @@ void SiteFinder::walk(const llvm::Instruction& instruction, llvm::function_ref<v
   if (const std::optional<SyncOp> op = syncOpOf(instruction)) return add(siteOf(*op));
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (!call) return;
-  if (call->isInlineAsm()) {
-    const UnknownPtx ptx = isPure(*call) ? UnknownPtx() : describePtx(*call);
-    const std::optional<Location> at = ptx.hasBarrier || ptx.hasWarpCall ? sources_.locate(*call) : std::nullopt;
-    if (at) visit({ptx.hasBarrier ? SiteKind::Barrier : SiteKind::WarpCall, *at});
-    return;
-  }
+  if (const std::optional<HiddenEffects> effects = hiddenEffectsOf(*call)) add(siteOf(*call, *effects));
+  if (call->isInlineAsm()) return;
   const auto enter = [&](const llvm::Function& callee) {
     if (!isKernel(callee) && seen.insert(&callee).second)
       for (const llvm::Instruction& each : instructions(callee)) walk(each, visit, seen);

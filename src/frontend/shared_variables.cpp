@@ -43,7 +43,7 @@ llvm::StringMap<SharedVariable> sharedVariablesOf(const Compiled& code) {
     };
     llvm::for_each(declaration->redecls(), add);
     if (global.isDeclaration()) llvm::for_each(externs.lookup(declaration->getName()), add);
-    if (!variable.declarations.empty()) variables[global.getName()] = std::move(variable);
+    variables[global.getName()] = std::move(variable);
   }
   return variables;
 }

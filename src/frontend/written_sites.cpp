@@ -9,6 +9,7 @@
 
 #include "frontend/user_sources.h"
 #include "kernel/device_code.h"
+#include "kernel/traps.h"
 
 namespace warpsafe {
 namespace {
@@ -44,11 +45,11 @@ std::optional<SiteKind> kindOfAssembly(StringRef text) {
   const auto has = [&](std::initializer_list<StringRef> mnemonics) {
     return llvm::any_of(mnemonics, [&](StringRef mnemonic) { return text.contains(mnemonic); });
   };
-  if (has({"mbarrier."})) return std::nullopt;
   if (has({"bar.sync", "bar.red", "bar.arrive", "bar.cta", "barrier.sync", "barrier.red", "barrier.arrive",
-           "barrier.cta"}))
+           "barrier.cta", "barrier.cluster", "mbarrier.test_wait", "mbarrier.try_wait"}))
     return SiteKind::Barrier;
-  if (has({"bar.warp.sync", "shfl.sync", "vote.sync", "match.any.sync", "match.all.sync", "redux.sync", "elect.sync"}))
+  if (has({"bar.warp.sync", "shfl.sync", "vote.sync", "match.any.sync", "match.all.sync", "redux.sync", "elect.sync",
+           "wgmma.", "setmaxnreg.", "tcgen05."}))
     return SiteKind::WarpCall;
   return std::nullopt;
 }
@@ -78,6 +79,11 @@ class WrittenSiteFinder : public DynamicRecursiveASTVisitor {
     enclosing_.push_back(lambda->getCallOperator());
     TraverseStmt(lambda->getBody());
     enclosing_.pop_back();
+    return true;
+  }
+
+  bool VisitVarDecl(VarDecl* variable) override {
+    if (variable->hasAttr<CUDASharedAttr>()) add(SiteKind::SharedBuffer, variable->getLocation());
     return true;
   }
 
@@ -133,10 +139,8 @@ class WrittenSiteFinder : public DynamicRecursiveASTVisitor {
 };
 
 /// The kernels, and every function and table that they refer to.
-llvm::SetVector<const llvm::Constant*> reachedByKernels(const llvm::Module& module) {
-  llvm::SetVector<const llvm::Constant*> reached;
-  for (const llvm::Function& function : module)
-    if (isKernel(function)) reached.insert(&function);
+llvm::SetVector<const llvm::Constant*> reachedBy(llvm::ArrayRef<const llvm::Function*> kernels) {
+  llvm::SetVector<const llvm::Constant*> reached(kernels.begin(), kernels.end());
   const auto follow = [&](const llvm::User& user) {
     for (const llvm::Value* operand : user.operand_values())
       if (isa_and_present<llvm::Constant>(operand) && !isa<llvm::ConstantData>(operand))
@@ -151,6 +155,22 @@ llvm::SetVector<const llvm::Constant*> reachedByKernels(const llvm::Module& modu
   return reached;
 }
 
+using SourceLines = std::set<std::pair<StringRef, unsigned>>;
+
+/// Where the user's functions that the kernels reach are declared.
+SourceLines linesReachedBy(llvm::ArrayRef<const llvm::Function*> kernels,
+                           const llvm::StringMap<std::string>& userFiles) {
+  SourceLines lines;
+  for (const llvm::Constant* constant : reachedBy(kernels)) {
+    const auto* function = dyn_cast<llvm::Function>(constant);
+    const llvm::DISubprogram* source = function ? function->getSubprogram() : nullptr;
+    if (!source) continue;
+    if (const auto file = userFiles.find(source->getFilename()); file != userFiles.end())
+      lines.emplace(file->second, source->getLine());
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::vector<WrittenSite> writtenSitesIn(llvm::ArrayRef<Decl*> declarations, const UserSources& userSources) {
@@ -161,19 +181,21 @@ std::vector<WrittenSite> writtenSitesIn(llvm::ArrayRef<Decl*> declarations, cons
 
 std::map<Site, Verdict> defaultVerdicts(llvm::ArrayRef<WrittenSite> sites, const llvm::Module& module,
                                         const llvm::StringMap<std::string>& userFiles) {
-  std::set<std::pair<StringRef, unsigned>> reached;
-  for (const llvm::Constant* constant : reachedByKernels(module)) {
-    const auto* function = dyn_cast<llvm::Function>(constant);
-    const llvm::DISubprogram* source = function ? function->getSubprogram() : nullptr;
-    if (!source) continue;
-    if (const auto file = userFiles.find(source->getFilename()); file != userFiles.end())
-      reached.emplace(file->second, source->getLine());
-  }
+  TrapFinder traps;
+  std::vector<const llvm::Function*> running, trapping;
+  for (const llvm::Function& function : module)
+    if (isKernel(function)) (traps.alwaysTraps(function) ? trapping : running).push_back(&function);
+  const SourceLines run = linesReachedBy(running, userFiles), neverRun = linesReachedBy(trapping, userFiles);
   std::map<Site, Verdict> verdicts;
   for (const WrittenSite& written : sites) {
-    if (llvm::any_of(written.functions, [&](const Location& at) { return reached.contains({at.file, at.line}); }))
+    const auto isIn = [&](const SourceLines& lines) {
+      return llvm::any_of(written.functions, [&](const Location& at) { return lines.contains({at.file, at.line}); });
+    };
+    if (isIn(run))
       verdicts[written.site] = {.state = State::Discarded};
-    else
+    else if (isIn(neverRun))
+      verdicts[written.site] = {State::NeverRun, kAlwaysTraps.str()};
+    else if (written.site.kind != SiteKind::SharedBuffer)  // A buffer is a site only once a kernel has it.
       verdicts.try_emplace(written.site, Verdict{State::Unseen, written.reason});
   }
   return verdicts;

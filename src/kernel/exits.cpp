@@ -26,8 +26,6 @@ bool calls(const llvm::Value* value, llvm::StringRef name) {
   return call && call->getCalledOperand()->getName() == name;
 }
 
-bool endsInPtxExit(const BasicBlock& block) { return calls(block.getTerminator()->getPrevNode(), "llvm.nvvm.exit"); }
-
 void keepSuccessor(BasicBlock& block, unsigned kept) {
   auto* branch = llvm::cast<llvm::BranchInst>(block.getTerminator());
   auto* marker = isReturnMarker(block) ? llvm::cast<llvm::Instruction>(branch->getCondition()) : nullptr;
@@ -113,6 +111,8 @@ bool isReturnMarker(const BasicBlock& block) {
   const auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
   return branch && branch->isConditional() && calls(branch->getCondition(), kReturnMarker);
 }
+
+bool endsInPtxExit(const BasicBlock& block) { return calls(block.getTerminator()->getPrevNode(), "llvm.nvvm.exit"); }
 
 bool isExit(const BasicBlock& block) { return calls(block.getTerminator()->getPrevNode(), kExitMarker); }
 

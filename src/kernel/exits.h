@@ -19,6 +19,9 @@ void dropInnerReturnMarkers(llvm::Function& kernel);
 /// Turns the remaining markers, and PTX's `exit`, into exit blocks. No pass may merge blocks afterwards.
 void resolveReturnMarkers(llvm::Function& kernel);
 
+/// Whether the block ends in PTX's `exit`, before `resolveReturnMarkers` has made it an exit block.
+bool endsInPtxExit(const llvm::BasicBlock& block);
+
 /// Whether threads leave the kernel at the end of this block. Its branch is a *ghost edge*: no thread takes it, and it
 /// leads to where the threads would have gone on.
 bool isExit(const llvm::BasicBlock& block);

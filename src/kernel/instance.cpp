@@ -1,5 +1,6 @@
 #include "kernel/instance.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -26,8 +27,6 @@ constexpr Registers kBlockSize{id::nvvm_read_ptx_sreg_ntid_x, id::nvvm_read_ptx_
                                id::nvvm_read_ptx_sreg_ntid_z};
 constexpr Registers kGridSize{id::nvvm_read_ptx_sreg_nctaid_x, id::nvvm_read_ptx_sreg_nctaid_y,
                               id::nvvm_read_ptx_sreg_nctaid_z};
-/// The greatest grid and block that CUDA launches.
-constexpr std::array<unsigned, 6> kShapeLimits{0x7fffffff, 65535, 65535, kMaxThreads, kMaxThreads, 64};
 
 std::optional<unsigned> axisOf(const Value& value, const Registers& registers) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&value);
@@ -43,6 +42,37 @@ bool isFiniteChoice(const Value* value, unsigned depth = 0) {
   if (!instruction || depth == kMaxDepth) return false;
   return llvm::all_of(llvm::drop_begin(instruction->operands(), llvm::isa<llvm::SelectInst>(instruction)),
                       [&](const Value* operand) { return isFiniteChoice(operand, depth + 1); });
+}
+
+/// The inputs that a value is computed from.
+llvm::SmallVector<const llvm::Argument*> inputsOf(const Value* value) {
+  llvm::SmallVector<const llvm::Argument*> inputs;
+  llvm::SmallSetVector<const Value*, 8> parts;
+  parts.insert(value);
+  for (size_t index = 0; index < parts.size(); ++index) {
+    if (const auto* input = llvm::dyn_cast<llvm::Argument>(parts[index])) inputs.push_back(input);
+    if (const auto* step = llvm::dyn_cast<llvm::Instruction>(parts[index])) parts.insert_range(step->operand_values());
+  }
+  return inputs;
+}
+
+/// Whether the program takes a size as it comes, and computes nothing of its own such as `min(n, 256)`.
+bool isLeftOpen(const Value* size) {
+  while (const auto* cast = llvm::dyn_cast<llvm::CastInst>(size)) size = cast->getOperand(0);
+  const auto* input = llvm::dyn_cast<llvm::Argument>(size);
+  return input && !isLost(*input);
+}
+
+/// That the size is one which the program leaves open, as `argc > 1 ? atoi(argv[1]) : 70` is when there is an argument.
+Value* whenLeftOpen(llvm::IRBuilder<>& builder, Value* size) {
+  auto* choice = llvm::dyn_cast<llvm::SelectInst>(size);
+  if (!choice) return builder.getInt1(isLeftOpen(size));
+  const auto arm = [&](Value* value) {
+    const bool isTested = llvm::is_contained(inputsOf(choice->getCondition()), value);
+    return isTested ? builder.getFalse() : whenLeftOpen(builder, value);
+  };
+  Value *first = arm(choice->getTrueValue()), *second = arm(choice->getFalseValue());
+  return first == second ? first : builder.CreateSelect(choice->getCondition(), first, second);
 }
 
 bool isWholeWarps(const Value* size) {
@@ -65,40 +95,71 @@ bool dropUnreadDimensions(llvm::CallBase& shape, const llvm::Function& kernel) {
   bool dropped = false;
   for (unsigned slot = 0; slot < isRead.size(); ++slot) {
     const Value* size = shape.getArgOperand(slot);
-    if (isRead[slot] || !llvm::isa<llvm::Argument>(size) || !size->hasOneUse()) continue;
+    if (isRead[slot] || !isLeftOpen(size) || !size->hasOneUse()) continue;
     shape.setArgOperand(slot, llvm::ConstantInt::get(size->getType(), 1));
     dropped |= slot >= 3;
   }
   return dropped;
 }
 
-/// States what CUDA, the kernel's bounds and the defaults say about the shape. Returns whether it assumed whole warps.
-bool constrainShape(llvm::CallBase& shape, const llvm::Function& kernel, const ShapeDefaults& defaults) {
-  llvm::IRBuilder<> builder(&shape);
-  const auto block = [&](unsigned axis) { return shape.getArgOperand(3 + axis); };
-  bool open = !isFiniteChoice(block(0)) || !isFiniteChoice(block(1)) || !isFiniteChoice(block(2));
-  if (open && defaults.block) {
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      Value* size = builder.getInt32((*defaults.block)[axis]);
-      if (!llvm::isa<llvm::Constant>(block(axis))) block(axis)->replaceAllUsesWith(size);
-      shape.setArgOperand(3 + axis, size);
-    }
-    open = false;
+void setBlockSize(llvm::CallBase& shape, unsigned axis, unsigned size) {
+  Value* written = shape.getArgOperand(3 + axis);
+  Value* constant = llvm::ConstantInt::get(written->getType(), size);
+  if (!llvm::isa<llvm::Constant>(written)) written->replaceAllUsesWith(constant);
+  shape.setArgOperand(3 + axis, constant);
+}
+
+auto blockOf(const llvm::CallBase& shape) { return llvm::make_range(shape.arg_begin() + 3, shape.arg_begin() + 6); }
+
+BlockSize classifyBlock(const llvm::CallBase& shape) {
+  if (llvm::all_of(blockOf(shape), [](const Value* size) { return isFiniteChoice(size); })) return BlockSize::Settled;
+  const auto isLostSize = [](const Value* size) {
+    return !isFiniteChoice(size) &&
+           llvm::any_of(inputsOf(size), [](const llvm::Argument* each) { return isLost(*each); });
+  };
+  return llvm::any_of(blockOf(shape), isLostSize) ? BlockSize::Lost : BlockSize::Open;
+}
+
+/// A number of threads settles the size of the one axis that is still open.
+void applyImpliedShape(llvm::CallBase& shape, const ImpliedShape& implied) {
+  llvm::SmallVector<unsigned> openAxes;
+  unsigned known = 1;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (implied.sizes[axis] != 0) setBlockSize(shape, axis, implied.sizes[axis]);
+    if (const auto* size = llvm::dyn_cast<llvm::ConstantInt>(shape.getArgOperand(3 + axis)))
+      known *= size->getZExtValue();
+    else
+      openAxes.push_back(axis);
   }
-  for (const auto [index, limit] : llvm::enumerate(kShapeLimits))
-    builder.CreateAssumption(builder.CreateICmpULT(builder.CreateSub(shape.getArgOperand(index), builder.getInt32(1)),
-                                                   builder.getInt32(limit)));
+  if (openAxes.size() == 1 && implied.threads >= known) setBlockSize(shape, openAxes[0], implied.threads / known);
+}
+
+/// States what CUDA, the kernel's bounds and the defaults say about the shape.
+void constrainShape(Instance& instance, llvm::CallBase& shape, const llvm::Function& kernel,
+                    const ShapeDefaults& defaults) {
+  if (defaults.block && classifyBlock(shape) != BlockSize::Settled)
+    for (unsigned axis = 0; axis < 3; ++axis) setBlockSize(shape, axis, (*defaults.block)[axis]);
+  instance.blockSize = classifyBlock(shape);
+  llvm::IRBuilder<> builder(&shape);
+  for (const LaunchLimit& limit : launchLimits(shape, kernel)) builder.CreateAssumption(limit.holds);
+  const auto block = [&](unsigned axis) { return shape.getArgOperand(3 + axis); };
   Value* rows = builder.CreateMul(block(1), block(2));
   Value* threads = builder.CreateMul(block(0), rows);
-  builder.CreateAssumption(builder.CreateICmpULE(threads, builder.getInt32(launchBound(kernel))));
-  const bool assumed = open && defaults.wholeWarps && !isWholeWarps(block(0));
-  if (assumed) builder.CreateAssumption(builder.CreateIsNull(builder.CreateAnd(threads, kWarpSize - 1)));
+  if (instance.blockSize == BlockSize::Open && defaults.implied.threads != 0)
+    builder.CreateAssumption(builder.CreateICmpEQ(threads, builder.getInt32(defaults.implied.threads)));
+  Value* isOpen = builder.getFalse();
+  if (instance.blockSize == BlockSize::Open && defaults.wholeWarps && !isWholeWarps(block(0)))
+    for (Value* size : blockOf(shape)) isOpen = builder.CreateOr(whenLeftOpen(builder, size), isOpen);
+  instance.assumesWholeWarps = isOpen != builder.getFalse();
+  instance.isWholeWarps = isOpen == builder.getTrue();
+  if (instance.assumesWholeWarps)
+    builder.CreateAssumption(
+        builder.CreateOr(builder.CreateIsNull(builder.CreateAnd(threads, kWarpSize - 1)), builder.CreateNot(isOpen)));
   // The masks change no value. They show which bits are zero, without a solver.
-  const bool wholeRows = (assumed && rows == builder.getInt32(1)) || isWholeWarps(block(0));
+  const bool wholeRows = (instance.isWholeWarps && rows == builder.getInt32(1)) || isWholeWarps(block(0));
   for (unsigned axis = 0; axis < 3; ++axis)
     shape.setArgOperand(3 + axis,
                         builder.CreateAnd(block(axis), 2 * kMaxThreads - (axis == 0 && wholeRows ? kWarpSize : 1)));
-  return assumed;
 }
 
 class RegisterBinder {
@@ -195,18 +256,17 @@ llvm::CallBase& callTo(llvm::Function& function, llvm::StringRef name) {
 
 }  // namespace
 
-unsigned launchBound(const llvm::Function& kernel) {
-  if (!kernel.hasFnAttribute("nvvm.maxntid")) return kMaxThreads;
-  unsigned threads = 1;
-  for (const llvm::StringRef part : llvm::split(kernel.getFnAttribute("nvvm.maxntid").getValueAsString(), ',')) {
-    unsigned size = 0;
-    threads *= part.getAsInteger(10, size) ? kMaxThreads : size;
-  }
-  return std::min(threads, kMaxThreads);
+bool isLost(const llvm::Argument& input) {
+  return input.getParent()->getAttributes().hasParamAttr(input.getArgNo(), kLostAttribute);
 }
 
 std::optional<unsigned> threadIndexAxis(const Value& value) { return axisOf(value, kThreadIndex); }
 std::optional<unsigned> blockIndexAxis(const Value& value) { return axisOf(value, kBlockIndex); }
+
+const Value* Instance::sharedBytes() const {
+  const Value* bytes = shapeCall->getArgOperand(6);
+  return llvm::PatternMatch::match(bytes, llvm::PatternMatch::m_SpecificInt(kAnySharedBytes)) ? nullptr : bytes;
+}
 
 std::optional<Shape> Instance::constantBlock() const {
   Shape shape{};
@@ -218,6 +278,16 @@ std::optional<Shape> Instance::constantBlock() const {
   return shape;
 }
 
+Instance instantiateHost(const Launch& launch, std::vector<LaunchLimit>& limits) {
+  llvm::ValueToValueMapTy copies;
+  Instance instance{.body{llvm::CloneFunction(launch.setup, copies)}, .runsKernel = false};
+  llvm::CallBase& shape = callTo(*instance.body, kShapeMarker);
+  callTo(*instance.body, launch.kernel->getName()).eraseFromParent();
+  limits = launchLimits(shape, *launch.kernel);
+  instance.shapeCall = &shape;
+  return instance;
+}
+
 Instance instantiate(const Launch& launch, const ShapeDefaults& defaults) {
   llvm::ValueToValueMapTy copies;
   Instance instance{.body{llvm::CloneFunction(launch.setup, copies)}};
@@ -225,8 +295,9 @@ Instance instantiate(const Launch& launch, const ShapeDefaults& defaults) {
   llvm::CallBase& shape = callTo(body, kShapeMarker);
   shape.moveBefore(callTo(body, launch.kernel->getName()).getIterator());
   instance.assumesFlatDimensions = dropUnreadDimensions(shape, *launch.kernel) && !defaults.block;
+  applyImpliedShape(shape, defaults.implied);
   for (unsigned axis = 0; axis < 3; ++axis) instance.blockAsWritten[axis] = shape.getArgOperand(3 + axis);
-  instance.assumesWholeWarps = constrainShape(shape, *launch.kernel, defaults);
+  constrainShape(instance, shape, *launch.kernel, defaults);
 
   llvm::InlineFunctionInfo info;
   llvm::InlineFunction(callTo(body, launch.kernel->getName()), info, false, nullptr, /*InsertLifetime=*/false);

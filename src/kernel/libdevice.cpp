@@ -83,7 +83,8 @@ Value* expand(llvm::StringRef name, llvm::CallInst& call) {
 }  // namespace
 
 bool isLibdevice(const llvm::Function& function) {
-  return function.isDeclaration() && function.getName().starts_with(kPrefix);
+  // CUDA's headers reach a cluster's barrier and memory under the same prefix.
+  return function.isDeclaration() && function.getName().starts_with(kPrefix) && !function.getName().contains("cluster");
 }
 
 void expandLibdevice(llvm::Function& function) {

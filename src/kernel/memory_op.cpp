@@ -8,6 +8,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "kernel/libdevice.h"
+#include "kernel/ptx/effects.h"
 #include "kernel/ptx/inline_ptx.h"
 #include "kernel/sync_op.h"
 
@@ -91,13 +92,6 @@ llvm::SmallVector<MemoryOp, 2> callOps(const llvm::CallBase& call) {
   return {};
 }
 
-/// Asm that names no address and no changing register only computes, but for the matrix operations, which mix lanes.
-bool onlyComputes(StringRef text) {
-  static const llvm::Regex kMore(
-      R"([[%]|mma|matrix|bar|shfl|vote|match|redux|elect|activemask|fence|bra|brx|exit|ret|call|async)");
-  return !kMore.match(text) || (isSingleStatement(text) && text.contains("%envreg"));
-}
-
 }  // namespace
 
 llvm::SmallVector<MemoryOp, 2> memoryOpsOf(const llvm::Instruction& instruction) {
@@ -131,14 +125,15 @@ bool isPure(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (!call)
     return !instruction.mayReadOrWriteMemory() && !instruction.isTerminator() && !llvm::isa<llvm::PHINode>(instruction);
-  if (call->isInlineAsm()) return onlyComputes(asmText(*call));
+  if (call->isInlineAsm()) return ptx::onlyComputes(asmText(*call));
   const llvm::Function* callee = call->getCalledFunction();
   if (!callee) return false;
   if (isLibdevice(*callee))
     return llvm::none_of(call->args(), [](const llvm::Use& each) { return each->getType()->isPointerTy(); });
   if (nvvm(*call, "read.ptx.sreg.envreg")) return true;
+  // `mapa` gives an address in another block, which no access of this one would be compared with.
   return callee->isIntrinsic() && callee->doesNotAccessMemory() && !callee->isConvergent() && !call->arg_empty() &&
-         !nvvm(*call, "wmma") && !nvvm(*call, "mma");
+         !nvvm(*call, "wmma") && !nvvm(*call, "mma") && !nvvm(*call, "mapa");
 }
 
 std::optional<std::string> describeOpaqueCall(const llvm::Instruction& instruction) {
@@ -150,6 +145,7 @@ std::optional<std::string> describeOpaqueCall(const llvm::Instruction& instructi
   if (callee->getName().starts_with("warpsafe.") || llvm::isa<llvm::AssumeInst>(call) ||
       nvvm(*call, "cp.async.mbarrier"))
     return std::nullopt;
+  if (const std::optional<StringRef> name = nvvm(*call, "")) return "the instruction `" + name->str() + "`";
   const std::string name = StringRef(llvm::demangle(callee->getName())).split('(').first.str();
   return "the call to `" + name +
          (callee->isDeclaration() ? "`, which has no body" : "`, which is recursive or too large to follow");
@@ -176,8 +172,10 @@ Ordering orderingOf(const llvm::Instruction& instruction) {
   if (nvvm(*call, "mbarrier") || nvvm(*call, "cp.async.mbarrier") || nvvm(*call, "barrier.cluster"))
     return Ordering::BarrierObject;
   if (call->isInlineAsm())
-    return asmText(*call).contains("bar") || asmText(*call).contains("fence") ? Ordering::BarrierObject
-                                                                              : Ordering::None;
+    return llvm::any_of(std::array{"bar", "fence", "wait"},
+                        [&](StringRef part) { return asmText(*call).contains(part); })
+               ? Ordering::BarrierObject
+               : Ordering::None;
   const llvm::Function* callee = call->getCalledFunction();
   const bool known = callee && (callee->isIntrinsic() || isLibdevice(*callee) || callee->getName() == "vprintf" ||
                                 callee->getName().starts_with("warpsafe."));

@@ -36,7 +36,7 @@ Launch openLaunch(llvm::Function& kernel) {
   llvm::SmallVector<llvm::Value*> shape;
   for (const char* name : {"gridDim.x", "gridDim.y", "gridDim.z", "blockDim.x", "blockDim.y", "blockDim.z"})
     shape.push_back(input(builder.getInt32Ty(), name));
-  shape.push_back(builder.getInt64(0));
+  shape.push_back(builder.getInt64(kAnySharedBytes));
 
   llvm::SmallVector<llvm::Value*> arguments;
   for (const llvm::Argument& parameter : kernel.args()) {

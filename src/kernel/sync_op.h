@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/IR/Constant.h>
 #include <llvm/IR/InstrTypes.h>
 
 #include <optional>
@@ -7,6 +8,8 @@
 #include "kernel/sync_kind.h"
 
 namespace warpsafe {
+
+inline constexpr unsigned kBarriersPerBlock = 16;
 
 /// A call that makes threads meet, with its operands by meaning. Those that it does not have are null.
 struct SyncOp {
@@ -20,6 +23,10 @@ struct SyncOp {
   llvm::Value* clamp = nullptr;  ///< A shuffle's segment mask in bits 8 to 12, and its last lane in bits 0 to 4.
 
   bool isBarrier() const { return kind <= SyncKind::BarrierArrive; }
+  /// Whether warps may reach it from different statements: it has a count, or may be another than barrier 0.
+  bool isNamed() const {
+    return count || (id && !(llvm::isa<llvm::Constant>(id) && llvm::cast<llvm::Constant>(id)->isNullValue()));
+  }
   bool isWarpCall() const { return mask != nullptr; }
   bool isShuffle() const { return lane != nullptr; }
   /// Whether it matters that lanes have left the kernel, or are missing from the last warp.

@@ -68,3 +68,45 @@ __global__ void counts_a_block_that_returns_as_one(int n) {
   if (blockIdx.x >= n) return;
   asm volatile("bar.sync 1, 128;");
 }
+
+__global__ void two_statements(int* data) {
+  __shared__ int box[32];
+  if (threadIdx.x < 32) {
+    box[threadIdx.x] = data[threadIdx.x];
+    asm volatile("barrier.sync 1;" ::: "memory");
+  } else {
+    asm volatile("bar.sync 1;" ::: "memory");
+    data[threadIdx.x] = box[threadIdx.x % 32];
+  }
+}
+
+__global__ void two_statements_in_one_warp() {
+  if (threadIdx.x < 16)
+    asm volatile("bar.sync 1;" ::: "memory");  // expect: error divergent-barrier
+  else
+    asm volatile("bar.sync 1;" ::: "memory");
+}
+
+__global__ void two_ids() {
+  if (threadIdx.x < 32)
+    asm volatile("bar.sync 1;" ::: "memory");  // expect: error divergent-barrier
+  else
+    asm volatile("bar.sync 2;" ::: "memory");
+}
+
+__global__ void one_warp_comes_twice() {
+  if (threadIdx.x < 32) asm volatile("bar.sync 1;" ::: "memory");  // expect: undecided
+  asm volatile("bar.sync 1;" ::: "memory");  // expect: warning divergent-barrier
+}
+
+__global__ void id_past_15() {
+  asm volatile("bar.sync %0, 64;" ::"r"(threadIdx.x < 64 ? 1 : 16) : "memory");  // expect: error divergent-barrier
+}
+
+void launch_countless(int* data) {
+  two_statements<<<1, 128>>>(data);
+  two_statements_in_one_warp<<<1, 128>>>();
+  two_ids<<<1, 128>>>();
+  one_warp_comes_twice<<<1, 128>>>();
+  id_past_15<<<1, 128>>>();
+}

@@ -90,7 +90,7 @@ void launch(int* p, int n, bool flag) {
   fetches_ahead<<<n, 128>>>(p, n);
   histogram<<<n, 128>>>(nullptr, p, n);
   within_each_warp<<<n, 128>>>(p, n);
-  vectors_and_bytes<<<n, 128>>>(nullptr);
+  vectors_and_bytes<<<n, 128>>>(reinterpret_cast<char*>(p));
   everyone_stores_the_same<<<n, 128>>>(p);
   barrier_and_use_under_one_flag<<<n, 128>>>(p, flag);
   rows_of_any_length<<<1, 128, n * 4>>>(nullptr, n);

@@ -3,12 +3,13 @@
 extern __device__ int elsewhere(int*);
 
 __global__ void depends_on_a_call_with_no_body() {
-  if (elsewhere(nullptr)) __syncthreads();  // expect: undecided
+  const int result = elsewhere(nullptr);  // expect: undecided
+  if (result) __syncthreads();  // expect: undecided
 }
 
 __global__ void handed_to_a_call_with_no_body() {
   __shared__ int s[128];  // expect: undecided
-  elsewhere(s);
+  elsewhere(s);  // expect: undecided
 }
 
 __device__ void recurse(int depth) {

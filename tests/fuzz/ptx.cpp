@@ -9,6 +9,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
+#include "kernel/hidden_effects.h"
 #include "kernel/ptx/inline_ptx.h"
 
 namespace {
@@ -86,8 +87,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Module module("fuzz", context);
   Function* function = callAsm(letters.take_front(16), text, module);
   warpsafe::lowerInlinePtx(*function);
-  for (const Instruction& each : instructions(function))
-    if (const auto* call = dyn_cast<CallBase>(&each); call && call->isInlineAsm()) warpsafe::describePtx(*call);
+  for (const Instruction& each : instructions(function)) warpsafe::hiddenEffectsOf(each);
   if (verifyModule(module, &errs())) std::abort();
   return 0;
 }

@@ -105,16 +105,16 @@ constexpr uint64_t kHardest = 2500;
 Solver::Solver() = default;
 Solver::~Solver() = default;
 
-/// Each hard question makes the solver warier for the rest of the file.
+/// Each hard question makes the solver warier for the rest of the instance.
 uint64_t Solver::hardnessLimit() const { return kHardest * kHardest / (kHardest + effort_); }
 
 const Solver::Result& Solver::decide(const Formula& formula) {
   constexpr size_t kMaxSteps = 20'000;
-  const auto [known, fresh] = results_.try_emplace(formula.fingerprint());
-  if (!fresh || formula.steps().size() > kMaxSteps) return known->second;
-  if (!z3_) z3_ = std::make_unique<Z3>();
   const bool exact = formula.hardness() <= hardnessLimit();
-  known->second = z3_->decide(formula, exact);
+  const auto [known, fresh] = results_.try_emplace({formula.fingerprint(), exact});
+  if (formula.steps().size() > kMaxSteps) return known->second;
+  if (!z3_) z3_ = std::make_unique<Z3>();
+  if (fresh) known->second = z3_->decide(formula, exact);
   if (exact) effort_ += known->second.kind == Answer::Unknown ? kHardest : formula.hardness() / 2;
   return known->second;
 }

@@ -26,6 +26,8 @@ class Solver {
 
   /// `facts` must hold as well; Z3 sees only those that turn out to matter. The search starts from `hint`.
   Answer check(const Terms& terms, llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> facts, const Model& hint = Model());
+  /// Starts afresh on another instance, so that its answers do not depend on which came before it.
+  void forgetEffort() { effort_ = 0; }
 
  private:
   class Z3;
@@ -39,7 +41,8 @@ class Solver {
 
   uint64_t effort_ = 0;
   std::unique_ptr<Z3> z3_;  ///< Started when first needed, which most files never do.
-  std::map<std::pair<uint64_t, uint64_t>, Result> results_;
+  /// By the form of the question, and whether it was asked exactly.
+  std::map<std::pair<std::pair<uint64_t, uint64_t>, bool>, Result> results_;
 };
 
 }  // namespace warpsafe

@@ -1,9 +1,13 @@
 #include "analysis/model/kernel_model.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <bit>
 
+#include "analysis/model/recurrence.h"
+#include "kernel/hidden_effects.h"
+#include "kernel/library_waits.h"
 #include "kernel/memory_op.h"
 
 namespace warpsafe {
@@ -21,10 +25,14 @@ uint64_t ordinaryValue(const llvm::Argument& parameter, const Objects& objects) 
 
 }  // namespace
 
-KernelModel::KernelModel(const Instance& instance, const Flow& flow)
+KernelModel::KernelModel(const Instance& instance, const Flow& flow, Solver& solver)
     : instance(instance), flow(flow), objects(flow), semantics(terms, objects, instance.body->getDataLayout()) {
   evaluateHost();
+  if (!instance.runsKernel) return;
   scanBlocks();
+  findFlags();
+  globalWrites = std::make_unique<GlobalWrites>(*this, solver);
+  indexSources = std::make_unique<IndexSources>(*this);
   for (unsigned axis = 0; axis < 3; ++axis) {
     const Term size = gridSize(axis);
     const uint64_t greatest = size.isConstant() ? size.offset : axis == 0 ? INT32_MAX : UINT16_MAX;
@@ -78,6 +86,7 @@ std::optional<Term> KernelModel::avoidsOverflow(const llvm::Instruction& instruc
 }
 
 void KernelModel::scanBlocks() {
+  accesses_.resize(objects.size());
   unsigned count = 0;
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> atEnd;
   for (const llvm::BasicBlock* block : flow.blocks()) {
@@ -88,7 +97,12 @@ void KernelModel::scanBlocks() {
     for (const llvm::Instruction& instruction : *block) {
       const std::optional<SyncOp> op = syncOpOf(instruction);
       if (op && op->kind != SyncKind::ActiveMask) syncOps.push_back(*op);
-      hasNamedBarrier |= op && op->count;
+      for (const MemoryOp& access : memoryOpsOf(instruction))
+        for (const unsigned object : objects.targets(access.pointer))
+          if (objects[object].space == Objects::Space::Shared) accesses_[object].push_back(&instruction);
+      if (isGridBarrier(instruction)) gridBarriers.push_back(&instruction);
+      if (const std::optional<HiddenEffects> effects = hiddenEffectsOf(instruction))
+        hasUnfollowedWait |= effects->mayWait;
       if (const std::optional<Term> fact = avoidsOverflow(instruction); fact && !llvm::is_contained(facts, *fact))
         facts.push_back(*fact);
       if (llvm::isa<llvm::LoadInst>(instruction)) versions_[&instruction] = version;
@@ -98,11 +112,33 @@ void KernelModel::scanBlocks() {
     }
     atEnd[block] = version;
   }
+  hasNamedBarrier = llvm::any_of(syncOps, [&](const SyncOp& op) {
+    const auto isTwin = [&](const SyncOp& other) { return &other != &op && other.isNamed() && mayShareId(op, other); };
+    return op.count || (op.isNamed() && llvm::any_of(syncOps, isTwin));
+  });
+}
+
+void KernelModel::findFlags() {
+  for (const std::vector<const llvm::Instruction*>& accesses : accesses_) {
+    const auto polls =
+        llvm::filter_to_vector(accesses, [&](const llvm::Instruction* each) { return isPoll(*each, flow); });
+    if (polls.empty()) continue;
+    flagAccesses_.insert_range(polls);
+    for (const llvm::Instruction* access : accesses)
+      if (llvm::isa<llvm::StoreInst>(access) && access->isVolatile()) flagAccesses_.insert(access);
+  }
 }
 
 std::optional<Term> KernelModel::hostValue(const llvm::Value* value) const {
   const auto known = hostValues_.find(value);
   return known == hostValues_.end() ? std::nullopt : std::optional(known->second);
+}
+
+llvm::SmallVector<Term, 4> KernelModel::hostOperands(const llvm::Instruction& instruction) {
+  return llvm::map_to_vector<4>(operandsOf(instruction), [&](const llvm::Value* operand) {
+    const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+    return constant ? semantics.constant(constant) : *hostValue(operand);
+  });
 }
 
 Term KernelModel::threadCount() {
@@ -127,23 +163,20 @@ void KernelModel::makeExact(Model& inputs) {
   for (const llvm::Instruction& instruction : instance.body->getEntryBlock()) {
     const std::optional<Term> result = hostValue(&instruction);
     if (!result || terms.node(*result).op != Op::Apply || result->offset != 0) continue;
-    llvm::SmallVector<Term, 4> operands;
-    for (const llvm::Value* operand : operandsOf(instruction)) {
-      const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
-      const Term term = constant ? semantics.constant(constant) : *hostValue(operand);
-      operands.push_back(Term::of(term.width, evaluate(terms, term, inputs)));
-    }
+    llvm::SmallVector<Term, 4> operands = hostOperands(instruction);
+    for (Term& operand : operands) operand = Term::of(operand.width, evaluate(terms, operand, inputs));
     if (const Term exact = semantics.evaluate(instruction, operands); exact.isConstant())
       inputs[result->node] = exact.offset;
   }
 }
 
 // A volatile shared slot that changed between two threads' loads would be a race, which is another rule's to find.
-bool KernelModel::isStable(const llvm::LoadInst& load) const {
-  // A named barrier can order a store between two warps' turns at one load, with no race.
-  if (hasNamedBarrier && objects.mayPointTo(load.getPointerOperand(), Objects::Space::Shared)) return false;
-  return !load.isAtomic() &&
-         (!load.isVolatile() || !objects.mayPointTo(load.getPointerOperand(), Objects::Space::Global));
+bool KernelModel::watchesOthers(const llvm::LoadInst& load) const {
+  // A named barrier or a barrier object can order a store between two warps' turns at one load, with no race.
+  if ((hasNamedBarrier || hasUnfollowedWait) && objects.mayPointTo(load.getPointerOperand(), Objects::Space::Shared))
+    return true;
+  return load.isAtomic() || isFlagAccess(load) ||
+         (load.isVolatile() && objects.mayPointTo(load.getPointerOperand(), Objects::Space::Global));
 }
 
 }  // namespace warpsafe

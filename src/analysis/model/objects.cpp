@@ -7,6 +7,7 @@
 #include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "kernel/device_code.h"
+#include "kernel/launch_limits.h"
 #include "kernel/memory_op.h"
 #include "kernel/sync_op.h"
 
@@ -16,6 +17,8 @@ namespace {
 // Each object lies in the middle of its own window. Shared ones are low, since PTX cuts their addresses to 32 bits.
 constexpr unsigned kWindowBits = 20;
 constexpr unsigned kGlobalWindowBits = 40;
+/// Each thread's copy of the local variables is keyed this far above the last one's, and above all other memory.
+constexpr uint64_t kLocalBase = 1ULL << 62, kThreadStride = 1ULL << 40;
 
 template <class Set>
 bool include(Set& set, llvm::ArrayRef<unsigned> more) {
@@ -138,5 +141,12 @@ unsigned Objects::objectAt(uint64_t address) const {
   const uint64_t window = address >> kWindowBits;
   return window < objects_.size() ? window : kGlobal;
 }
+
+uint64_t Objects::keyOf(uint64_t address, unsigned thread) const {
+  return objects_[objectAt(address)].space == Space::Local ? kLocalBase + thread * kThreadStride + address
+                                                           : address % kLocalBase;
+}
+
+unsigned Objects::objectOfKey(uint64_t key) const { return objectAt(key < kLocalBase ? key : key % kThreadStride); }
 
 }  // namespace warpsafe

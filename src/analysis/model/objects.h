@@ -16,8 +16,6 @@ class Objects {
  public:
   enum class Space { Global, Shared, Local };
   static constexpr unsigned kGlobal = 0;
-  /// The most shared memory that any GPU gives a block.
-  static constexpr uint64_t kMaxSharedBytes = 228 << 10;
 
   struct Object {
     Space space = Space::Global;
@@ -46,6 +44,9 @@ class Objects {
   const llvm::GlobalVariable* tableAt(uint64_t address) const;
   /// The object at or near `address`.
   unsigned objectAt(uint64_t address) const;
+  /// An address that tells each thread's copy of a local variable from the others'.
+  uint64_t keyOf(uint64_t address, unsigned thread) const;
+  unsigned objectOfKey(uint64_t key) const;
 
  private:
   using Set = llvm::SmallVector<unsigned, 1>;

@@ -30,6 +30,21 @@ SyncProof::SyncProof(KernelModel& model, Solver& solver) : model_(model), solver
     else
       unsourced_.insert(op.call);
   }
+  withdrawTwinsOfUnmetBarriers();
+}
+
+/// A warp that comes to one named barrier too often meets the others at its twin, and is then a round ahead of them.
+void SyncProof::withdrawTwinsOfUnmetBarriers() {
+  for (const SyncOp& op : model_.syncOps) {
+    if (!op.isNamed() || isMet(op.call)) continue;
+    for (const SyncOp& twin : model_.syncOps)
+      if (twin.isNamed() && KernelModel::mayShareId(op, twin)) met_.erase(twin.call);
+  }
+}
+
+bool SyncProof::isMadeByGrid(const llvm::Instruction* call) {
+  const Uniformity& inGrid = uniformity(Scope::Grid);
+  return inGrid.partings(call->getParent()).empty() && exitsBefore(call->getParent(), inGrid).empty();
 }
 
 const Uniformity& SyncProof::uniformity(Scope scope) {
@@ -69,7 +84,7 @@ BlockSet SyncProof::splitsThatMatter(const Uniformity& uniformity) const {
     if (scopeOf(op) != uniformity.scope()) continue;
     for (const Parting parting : uniformity.partings(op.call->getParent())) branches.insert(parting.branch);
     if (op.needsLanes() || op.count)
-      for (const Parting parting : exitsBefore(op, uniformity)) branches.insert(parting.branch);
+      for (const Parting parting : exitsBefore(op.call->getParent(), uniformity)) branches.insert(parting.branch);
   }
   llvm::DenseSet<const llvm::Instruction*> seen;
   for (size_t index = 0; index < branches.size(); ++index) {
@@ -83,10 +98,9 @@ BlockSet SyncProof::splitsThatMatter(const Uniformity& uniformity) const {
   return {branches.begin(), branches.end()};
 }
 
-/// The splits at which some lanes may leave the kernel while others go on to `op`.
-llvm::SmallVector<Parting> SyncProof::exitsBefore(const SyncOp& op, const Uniformity& uniformity) const {
+/// The splits at which some lanes may leave the kernel while others go on to `site`.
+llvm::SmallVector<Parting> SyncProof::exitsBefore(const BasicBlock* site, const Uniformity& uniformity) const {
   const Flow& flow = model_.flow;
-  const BasicBlock* site = op.call->getParent();
   const llvm::Loop* loop = flow.loopOf(site) ? flow.loopOf(site)->getOutermostLoop() : nullptr;
   llvm::SmallVector<Parting> found;
   for (const BasicBlock* branch : uniformity.splits()) {
@@ -102,9 +116,8 @@ llvm::SmallVector<Parting> SyncProof::exitsBefore(const SyncOp& op, const Unifor
 bool SyncProof::proveBarrier(const SyncOp& op) {
   // Whether named barriers add up is left to the simulation.
   const auto needsTotal = [](const SyncOp& each) { return each.count != nullptr; };
-  if (llvm::any_of(model_.syncOps, [&](const SyncOp& other) {
-        return needsTotal(other) && (other.id == op.id || !llvm::isa<llvm::Constant>(other.id));
-      })) {
+  if (llvm::any_of(model_.syncOps,
+                   [&](const SyncOp& other) { return needsTotal(other) && KernelModel::mayShareId(op, other); })) {
     const auto isWhole = [&](const SyncOp& other) {
       const auto* count = llvm::dyn_cast_or_null<llvm::Constant>(other.count);
       const std::optional<Term> total = count ? model_.semantics.constant(count) : model_.hostValue(other.count);
@@ -114,10 +127,19 @@ bool SyncProof::proveBarrier(const SyncOp& op) {
   }
   llvm::SmallVector<Parting> partings = uniformity(Scope::Block).partings(op.call->getParent());
   // A warp that has returned is missing from a count.
-  if (op.count) partings.append(exitsBefore(op, uniformity(Scope::Block)));
-  return uniformity(Scope::Block).isUniform(op.id) && llvm::all_of(partings, [&](Parting parting) {
+  if (op.count) partings.append(exitsBefore(op.call->getParent(), uniformity(Scope::Block)));
+  return proveId(op) && llvm::all_of(partings, [&](Parting parting) {
            return proveTogether(op, Scope::Block, parting, {}, [](ThreadPair&) { return Term::truth(true); });
          });
+}
+
+/// All threads name one barrier, and the block has it.
+bool SyncProof::proveId(const SyncOp& op) {
+  if (const auto* id = llvm::dyn_cast<llvm::ConstantInt>(op.id)) return id->getValue().ult(kBarriersPerBlock);
+  if (!uniformity(Scope::Block).isUniform(op.id)) return false;
+  ThreadPair pair(model_, uniformity(Scope::Block), op.call->getParent(), met_);
+  pair.assumeReached(0);
+  return refutes(op, pair, !model_.terms.binary(Op::ULt, pair.value(op.id, 0), kBarriersPerBlock));
 }
 
 bool SyncProof::proveMask(const SyncOp& op) {
@@ -169,9 +191,9 @@ bool SyncProof::proveSource(const SyncOp& op) {
   const auto source = [&](ThreadPair& pair) {
     return model_.semantics.shuffleSource(op.kind, pair.lane(0), pair.value(op.lane, 0), pair.value(op.clamp, 0)).first;
   };
-  const bool wholeWarps = model_.instance.assumesWholeWarps || terms.lowZeros(model_.threadCount()) >= 5;
+  const bool wholeWarps = model_.instance.isWholeWarps || terms.lowZeros(model_.threadCount()) >= 5;
   if (op.kind == SyncKind::Matrix)
-    return wholeWarps && llvm::all_of(exitsBefore(op, uniformity(Scope::Warp)), [&](Parting parting) {
+    return wholeWarps && llvm::all_of(exitsBefore(op.call->getParent(), uniformity(Scope::Warp)), [&](Parting parting) {
              return proveTogether(op, Scope::Warp, parting, {}, [](ThreadPair&) { return Term::truth(true); });
            });
   if (!isFullMask(op.mask) || !wholeWarps) {
@@ -183,7 +205,7 @@ bool SyncProof::proveSource(const SyncOp& op) {
       return false;
   }
   const llvm::Instruction* vote = voteBehind(op.mask);
-  return llvm::all_of(exitsBefore(op, uniformity(Scope::Warp)), [&](Parting parting) {
+  return llvm::all_of(exitsBefore(op.call->getParent(), uniformity(Scope::Warp)), [&](Parting parting) {
     if (vote && model_.flow.position(vote->getParent()) > model_.flow.position(parting.branch) &&
         !model_.flow.loopOf(parting.branch))
       return true;

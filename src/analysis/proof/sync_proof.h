@@ -32,6 +32,8 @@ class SyncProof {
   bool isProved(const llvm::Instruction* call) const { return isMet(call) && !unsourced_.contains(call); }
   /// Whether the solver gave up on the call.
   bool hitLimit(const llvm::Instruction* call) const { return tooHard_.contains(call); }
+  /// Whether every thread of the grid makes the call, and none has returned.
+  bool isMadeByGrid(const llvm::Instruction* call);
   const Lead* lead(const llvm::Instruction* call) const;
   const Uniformity& uniformity(Scope scope);
   /// Whether some threads of a block, or of a warp, may take `side` of `branch` while others do not.
@@ -40,8 +42,10 @@ class SyncProof {
  private:
   void refine(Scope scope);
   BlockSet splitsThatMatter(const Uniformity& uniformity) const;
-  llvm::SmallVector<Uniformity::Parting> exitsBefore(const SyncOp& op, const Uniformity& uniformity) const;
+  llvm::SmallVector<Uniformity::Parting> exitsBefore(const llvm::BasicBlock* site, const Uniformity& uniformity) const;
   bool proveBarrier(const SyncOp& op);
+  bool proveId(const SyncOp& op);
+  void withdrawTwinsOfUnmetBarriers();
   bool proveMask(const SyncOp& op);
   bool proveSource(const SyncOp& op);
   /// Whether no thread that takes the parting's side to the call leaves behind one that `needs` says it needs.
@@ -53,7 +57,7 @@ class SyncProof {
 
   KernelModel& model_;
   Solver& solver_;
-  std::array<std::optional<Uniformity>, 2> uniformity_;
+  std::array<std::optional<Uniformity>, 3> uniformity_;
   ThreadPair::CallSet met_;
   ThreadPair::CallSet unsourced_;
   ThreadPair::CallSet tooHard_;

@@ -82,7 +82,9 @@ void Uniformity::visit(const Instruction& instruction) {
 }
 
 bool Uniformity::excuses(const Split::Side& side) const {
-  return side.exits && !side.stays && !side.hasBarrier && (scope_ == Scope::Block || !side.hasWarpCall);
+  // A grid's barrier counts blocks, and waits for those that have returned too.
+  return scope_ != Scope::Grid && side.exits && !side.stays && !side.hasBarrier &&
+         (scope_ == Scope::Block || !side.hasWarpCall);
 }
 
 void Uniformity::addSplit(const BasicBlock* branch) {
@@ -119,6 +121,8 @@ void Uniformity::visitWrites(const Instruction& instruction) {
 }
 
 bool Uniformity::readsCommonMemory(const llvm::LoadInst& load) const {
+  if (scope_ == Scope::Grid && model_.objects.mayPointTo(load.getPointerOperand(), Objects::Space::Shared))
+    return false;
   return model_.isStable(load) && llvm::none_of(model_.objects.targets(load.getPointerOperand()),
                                                 [&](unsigned object) { return varyingLocals_.contains(object); });
 }
@@ -129,7 +133,7 @@ uint64_t Uniformity::transfer(const Instruction& instruction) const {
     return allIf(!isUniform(load->getPointerOperand()) || !readsCommonMemory(*load));
   if (llvm::isa<llvm::CallBase>(instruction)) {
     if (const std::optional<unsigned> axis = threadIndexAxis(instruction)) return threadIndexBits_[*axis];
-    if (blockIndexAxis(instruction)) return 0;
+    if (blockIndexAxis(instruction)) return allIf(scope_ == Scope::Grid);
     if (const std::optional<SyncOp> op = syncOpOf(instruction)) return transferSync(*op);
   }
   if (!isPure(instruction)) return kAll;
@@ -208,12 +212,12 @@ uint64_t Uniformity::transferPhi(const llvm::PHINode& phi) const {
 }
 
 uint64_t Uniformity::transferSync(const SyncOp& op) const {
-  if (op.isBarrier()) return allIf(op.count && scope_ == Scope::Block);
+  if (op.isBarrier()) return allIf(scope_ == Scope::Grid || (op.count && scope_ == Scope::Block));
   // Under a split, the call may be met by another one that brings other values.
   if (op.isShuffle() && !op.call->getType()->isStructTy() && isUniform(op.value) &&
       !parted_.contains(op.call->getParent()))
     return 0;
-  if (scope_ == Scope::Block || !op.mask || !isUniform(op.mask) || op.kind == SyncKind::MatchAny ||
+  if (scope_ != Scope::Warp || !op.mask || !isUniform(op.mask) || op.kind == SyncKind::MatchAny ||
       op.kind == SyncKind::Elect)
     return kAll;
   const auto* clamp = llvm::dyn_cast_or_null<llvm::ConstantInt>(op.clamp);

@@ -7,13 +7,13 @@
 
 namespace warpsafe {
 
-enum class Scope { Block, Warp };
+enum class Scope { Block, Warp, Grid };
 
 inline Scope scopeOf(const SyncOp& op) { return op.isBarrier() ? Scope::Block : Scope::Warp; }
 
 using BlockSet = llvm::DenseSet<const llvm::BasicBlock*>;
 
-/// Which bits of each value can differ between two threads of one block, or of one warp.
+/// Which bits of each value can differ between two threads of one warp, block or grid.
 ///
 /// Invariant: if two threads of the scope run an instruction in the same iteration of every loop around it, their
 /// results agree outside its varying bits. Everything starts out uniform, and variation spreads until nothing

@@ -19,11 +19,22 @@ Finding wrongTotal(const Narrator& narrator, const Refutation& refutation) {
   return finding;
 }
 
+Finding wrongId(const Narrator& narrator, const Refutation& refutation) {
+  const Hazard& hazard = refutation.hazard;
+  const std::string id = std::to_string(hazard.detail);
+  Finding finding = narrator.begin(Rule::DivergentBarrier, *hazard.at, "this names barrier " + id);
+  finding.message = "a block has only the barriers 0 to 15";
+  finding.witness = {Narrator::thread(refutation, hazard.thread) + " names barrier " + id};
+  finding.help = "give each group of warps an id of its own from 1 to 15";
+  return finding;
+}
+
 }  // namespace
 
 Finding divergentBarrier(const Narrator& narrator, Cause cause) {
   const Refutation& first = *cause[0];
   const Hazard& hazard = first.hazard;
+  if (hazard.fault == Fault::BarrierId) return wrongId(narrator, first);
   if (hazard.fault == Fault::BarrierTotal) return wrongTotal(narrator, first);
 
   Finding finding = narrator.begin(Rule::DivergentBarrier, *hazard.at, "only some threads reach this barrier");

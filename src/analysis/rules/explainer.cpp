@@ -168,7 +168,9 @@ void Explainer::markLines(Report& report) {
 
 std::string Explainer::whyProved(Subject subject) {
   const auto* call = llvm::dyn_cast<Instruction>(subject);
-  if (!call) return "no two threads race on it, and no value is used from a slot that is unwritten or stale";
+  if (!call)
+    return "no two threads race on it, every access stays inside it, and no value is used from a slot that is "
+           "unwritten or stale";
   const SyncOp op = *syncOpOf(*call);
   const BasicBlock* block = call->getParent();
   if (op.count) return "whole warps reach it, and they add up to its count";

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GlobalVariable.h>
 
 #include "analysis/model/dependence.h"
@@ -65,21 +66,19 @@ void Narrator::describeLaunch(Finding& finding, const Refutation& refutation) co
   const auto valueOf = [&](Term term) {
     return Term::of(term.width, evaluate(model_.terms, term, refutation.scenario.trial->inputs));
   };
-  Shape grid{}, block{};
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    grid[axis] = valueOf(model_.gridSize(axis)).offset;
-    block[axis] = valueOf(model_.blockIndex[axis]).offset;
-  }
-  const Shape& shape = refutation.scenario.shape;
-  std::string line = "in block " + spellIndex(block, grid) + " of the launch <<<" + spellShape(grid) + ", " +
-                     spellShape(shape) + ">>>";
+  const llvm::Value* bytes = model_.instance.sharedBytes();
+  const uint64_t dynamic = bytes ? valueOf(*model_.hostValue(bytes)).offset : 0;
+  std::string line = "in " + block(refutation.scenario) + " of the launch <<<" +
+                     spellShape(gridOf(refutation.scenario)) + ", " + spellShape(refutation.scenario.shape) +
+                     (dynamic == 0 ? "" : ", " + std::to_string(dynamic)) + ">>>";
 
-  constexpr size_t kMaxArguments = 10;
+  // The program's own constants may be left out, but no value that the witness chose.
+  constexpr size_t kMaxConstants = 10;
   std::vector<std::string> arguments;
   const auto* call = llvm::cast<llvm::CallBase>(launch_.setup->getEntryBlock().getTerminator()->getPrevNode());
   for (const auto [parameter, argument] : llvm::zip(launch_.kernel->args(), call->args()))
     if (llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(argument) && parameter.hasName() &&
-        parameter.getType()->getScalarSizeInBits() <= 64)
+        parameter.getType()->getScalarSizeInBits() <= 64 && arguments.size() < kMaxConstants)
       arguments.push_back("`" + parameter.getName().str() + "` = " +
                           show(*parameter.getType(), model_.semantics.constant(llvm::cast<llvm::Constant>(argument))));
   for (const llvm::Argument& input : model_.instance.body->args()) {
@@ -88,11 +87,33 @@ void Narrator::describeLaunch(Finding& finding, const Refutation& refutation) co
       arguments.push_back("`" + input.getName().str() +
                           "` = " + show(*input.getType(), valueOf(*model_.hostValue(&input))));
   }
-  if (!arguments.empty())
-    line += ", with " + llvm::join(llvm::ArrayRef(arguments).take_front(kMaxArguments), ", ") +
-            (arguments.size() > kMaxArguments ? ", ..." : "");
+  if (!arguments.empty()) line += ", with " + llvm::join(arguments, ", ");
   finding.witness.push_back(std::move(line));
   addOnce(finding, {launch_.at, "launched here"});
+}
+
+Shape Narrator::gridOf(const Scenario& scenario) const {
+  Shape grid{};
+  for (unsigned axis = 0; axis < 3; ++axis)
+    grid[axis] = evaluate(model_.terms, model_.gridSize(axis), scenario.trial->inputs);
+  return grid;
+}
+
+std::string Narrator::block(const Scenario& scenario) const {
+  Shape index{};
+  for (unsigned axis = 0; axis < 3; ++axis)
+    index[axis] = evaluate(model_.terms, model_.blockIndex[axis], scenario.trial->inputs);
+  return "block " + spellIndex(index, gridOf(scenario));
+}
+
+std::string Narrator::verbOf(const llvm::Instruction& access) const {
+  for (const auto ops = memoryOpsOf(access); const MemoryOp& op : llvm::reverse(ops))
+    if (model_.objects.mayPointTo(op.pointer, Objects::Space::Shared))
+      return op.async                 ? "asynchronously writes"
+             : op.atomic && op.writes ? "atomically updates"
+             : op.writes              ? "writes"
+                                      : "reads";
+  return "touches";
 }
 
 std::string Narrator::thread(const Refutation& refutation, unsigned rank) {
@@ -114,14 +135,18 @@ std::string Narrator::bufferName(Subject buffer) const { return code_.sharedVari
 std::string Narrator::element(const Hazard& hazard) const {
   const auto& variable = llvm::cast<llvm::GlobalVariable>(*hazard.subject);
   std::string text = bufferName(hazard.subject);
-  uint64_t rest = hazard.detail;
+  auto rest = static_cast<int64_t>(hazard.detail);
   llvm::Type* type = variable.getValueType();
   for (; type->isArrayTy(); type = type->getArrayElementType()) {
-    const uint64_t size = std::max<uint64_t>(variable.getDataLayout().getTypeAllocSize(type->getArrayElementType()), 1);
+    const int64_t size = std::max<int64_t>(variable.getDataLayout().getTypeAllocSize(type->getArrayElementType()), 1);
     text += "[" + std::to_string(rest / size) + "]";
     rest %= size;
   }
   return type->isStructTy() || rest != 0 ? "byte " + std::to_string(rest) + " of `" + text + "`" : "`" + text + "`";
+}
+
+std::string kernelName(const llvm::Function& kernel) {
+  return kernel.getSubprogram() ? kernel.getSubprogram()->getName().split('<').first.str() : "";
 }
 
 }  // namespace warpsafe

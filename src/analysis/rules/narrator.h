@@ -28,6 +28,10 @@ class Narrator {
   static std::string thread(const Refutation& refutation, unsigned rank);
   /// As in ", with `tid` = 80"; or nothing.
   static std::string variables(const Hazard& hazard, bool ofPartner);
+  /// As in "block 3".
+  std::string block(const Scenario& scenario) const;
+  /// What the instruction does to shared memory: "reads", "writes" and so on.
+  std::string verbOf(const llvm::Instruction& access) const;
   std::string bufferName(Subject buffer) const;
   /// As in "tile[3][7]".
   std::string element(const Hazard& hazard) const;
@@ -38,11 +42,16 @@ class Narrator {
   const llvm::Instruction* originOfVariation(const llvm::Value* condition) const;
 
  private:
+  Shape gridOf(const Scenario& scenario) const;
+
   const DeviceCode& code_;
   SourceMap sources_;
   const Launch& launch_;
   KernelModel& model_;
   const Uniformity& uniformity_;
 };
+
+/// Without its template arguments.
+std::string kernelName(const llvm::Function& kernel);
 
 }  // namespace warpsafe

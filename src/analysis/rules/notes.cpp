@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "kernel/library_waits.h"
 #include "kernel/memory_op.h"
 
 namespace warpsafe {
@@ -31,8 +32,8 @@ class Stretch {
   void walk(const BasicBlock* block, const Instruction* at) {
     for (; at; at = forward_ ? at->getNextNode() : at->getPrevNode()) {
       const std::optional<SyncOp> op = syncOpOf(*at);
-      if (op && op->isBarrier() && !op->count && at != &barrier_ && !idle_.contains(at)) return;
-      isUnknown_ |= (op && op->count) || orderingOf(*at) != Ordering::None ||
+      if (op && op->isBarrier() && !op->isNamed() && at != &barrier_ && !idle_.contains(at)) return;
+      isUnknown_ |= (op && op->isNamed()) || isGridBarrier(*at) || orderingOf(*at) != Ordering::None ||
                     (at->mayHaveSideEffects() && describeOpaqueCall(*at));
       for (const MemoryOp& access : memoryOpsOf(*at)) {
         isUnknown_ |= access.async;
@@ -91,15 +92,22 @@ std::vector<Finding> earlyExits(const Narrator& narrator, SyncProof& proof) {
 Finding sameValueWrite(const Narrator& narrator, const Hazard& hazard) {
   Finding note = narrator.begin(Rule::SameValueWrite, *hazard.at, "stores to " + narrator.element(hazard));
   note.level = Level::Note;
-  note.message = "several threads store the same value to one slot of `" + narrator.bufferName(hazard.subject) + "`";
-  narrator.point(note, *hazard.other, "and so does this");
+  const std::string name = "`" + narrator.bufferName(hazard.subject) + "`";
+  if (hazard.fault == Fault::StoreFromLoad) {
+    note.message =
+        "nothing orders this store to " + name + " after another lane's load, but it is computed from that load";
+    narrator.point(note, *hazard.other, "this load reaches it through warp calls");
+  } else {
+    note.message = "several threads store the same value to one slot of " + name;
+    narrator.point(note, *hazard.other, "and so does this");
+  }
   return note;
 }
 
 BarrierSet idleBarriers(const KernelModel& model) {
   BarrierSet idle;
   for (const SyncOp& op : model.syncOps) {
-    if (op.kind != SyncKind::Barrier || op.count) continue;
+    if (op.kind != SyncKind::Barrier || op.isNamed()) continue;
     const Stretch before(model, *op.call, false, idle), after(model, *op.call, true, idle);
     if (!before.writesWhatIsTouchedBy(after) && !after.writesWhatIsTouchedBy(before)) idle.insert(op.call);
   }

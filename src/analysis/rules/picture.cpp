@@ -46,6 +46,8 @@ Parties pairOf(const Narrator& narrator, const Hazard& hazard) {
       return {{Present, "makes the call", {hazard.thread}}, {Gone, "is absent", {hazard.partner}}};
     case Fault::Unwritten:
       return {{Present, "reads " + narrator.element(hazard), {hazard.thread}}};
+    case Fault::Overrun:
+      return {{Missing, narrator.verbOf(*hazard.at) + " " + narrator.element(hazard), {hazard.thread}}};
     case Fault::Stale:
       return {{Present, "reads " + narrator.element(hazard), {hazard.thread}},
               {Gone, "last wrote it, and has returned", {hazard.partner}}};
@@ -64,7 +66,7 @@ Picture pictureOf(const Narrator& narrator, const Refutation& refutation) {
   Picture picture{.block = refutation.scenario.shape,
                   .parties = hazard.fault <= Fault::DifferentMask ? meetingOf(hazard) : pairOf(narrator, hazard),
                   .witnesses = {hazard.thread}};
-  if (hazard.fault != Fault::Unwritten) picture.witnesses.push_back(hazard.partner);
+  if (hazard.fault != Fault::Unwritten && hazard.fault != Fault::Overrun) picture.witnesses.push_back(hazard.partner);
   for (Picture::Party& party : picture.parties)
     std::erase_if(party.threads, [&](unsigned thread) { return thread >= threadsIn(picture.block); });
   std::erase_if(picture.parties, [](const Picture::Party& party) { return party.threads.empty(); });

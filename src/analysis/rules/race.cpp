@@ -1,19 +1,7 @@
 #include "analysis/rules/rules.h"
-#include "kernel/memory_op.h"
 
 namespace warpsafe {
 namespace {
-
-/// What the instruction does to shared memory: "reads", "writes" and so on.
-std::string verbOf(const KernelModel& model, const llvm::Instruction& access) {
-  for (const auto ops = memoryOpsOf(access); const MemoryOp& op : llvm::reverse(ops))
-    if (model.objects.mayPointTo(op.pointer, Objects::Space::Shared))
-      return op.async                 ? "asynchronously writes"
-             : op.atomic && op.writes ? "atomically updates"
-             : op.writes              ? "writes"
-                                      : "reads";
-  return "touches";
-}
 
 /// Where two accesses stand in the innermost function that leads to both. That is where a barrier is missing.
 std::pair<Location, Location> inCommonCaller(const Narrator& narrator, const llvm::Instruction& first,
@@ -33,7 +21,7 @@ Finding race(const Narrator& narrator, Cause cause) {
   const bool inOneWarp = hazard.fault == Fault::WarpRace;
   const std::string element = narrator.element(hazard);
   const auto tell = [&](unsigned thread, const llvm::Instruction& access) {
-    return Narrator::thread(first, thread) + " " + verbOf(narrator.model(), access) + " " + element;
+    return Narrator::thread(first, thread) + " " + narrator.verbOf(access) + " " + element;
   };
   const std::string earlier = tell(hazard.partner, *hazard.other), later = tell(hazard.thread, *hazard.at);
   const auto [from, to] = inCommonCaller(narrator, *hazard.other, *hazard.at);
@@ -61,9 +49,9 @@ Finding race(const Narrator& narrator, Cause cause) {
       before == after ? hazard.at->comesBefore(hazard.other) : flow.position(after) < flow.position(before);
   const std::string barrier = inOneWarp ? "`__syncwarp()`" : "`__syncthreads()`";
   const std::string lines = "after line " + std::to_string(from.line) + " and before line " + std::to_string(to.line);
-  if (verbOf(narrator.model(), *hazard.other).starts_with("async") && isOwnCopy)
+  if (narrator.verbOf(*hazard.other).starts_with("async") && isOwnCopy)
     finding.help = "wait for the copy " + lines;
-  else if (verbOf(narrator.model(), *hazard.other).starts_with("async"))
+  else if (narrator.verbOf(*hazard.other).starts_with("async"))
     finding.help = "wait for the copy and then call " + barrier + ", " + lines;
   else if (hazard.at == hazard.other)
     finding.help =

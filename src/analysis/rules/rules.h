@@ -13,6 +13,7 @@ Finding divergentBarrier(const Narrator& narrator, Cause cause);
 Finding warpMask(const Narrator& narrator, Cause cause);
 /// `shared-race`, or `warp-race` where only lanes of one warp conflict.
 Finding race(const Narrator& narrator, Cause cause);
+Finding badAccess(const Narrator& narrator, Cause cause);
 Finding uninitShared(const Narrator& narrator, Cause cause);
 
 /// Which threads went where.

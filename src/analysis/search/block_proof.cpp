@@ -27,7 +27,7 @@ std::vector<Term> sizesInOffsets(KernelModel& model) {
   for (const llvm::Value* part : dependenciesOf(pointers, onlyGrows)) {
     const std::optional<Term> size = part->getType()->isIntegerTy() ? model.hostValue(part) : std::nullopt;
     if (size && size->width >= 32)
-      facts.push_back(model.terms.binary(Op::ULt, size->plus(Objects::kMaxSharedBytes), 2 * Objects::kMaxSharedBytes));
+      facts.push_back(model.terms.binary(Op::ULt, size->plus(kMaxSharedBytes), 2 * kMaxSharedBytes));
   }
   return facts;
 }
@@ -40,6 +40,7 @@ BlockProof::BlockProof(KernelModel& model, Solver& solver, Simulator& simulator,
   if (shapes.empty()) failure_ = "the block's shape is not known; `--block` gives it";
   uint64_t spent = 0;
   bool unrollingHelps = true;
+  bool alwaysFails = !shapes.empty();
   for (const Shape& shape : shapes) {
     const auto run = [&](bool unrollsReads) {
       const uint64_t left = kBudget - std::min(spent, kBudget);
@@ -55,9 +56,11 @@ BlockProof::BlockProof(KernelModel& model, Solver& solver, Simulator& simulator,
       if (unrollingHelps) outcome = std::move(unrolled);
     }
     if (outcome.invalid) continue;
+    alwaysFails = false;
     absorb(shape, outcome);
     if (!failure_.empty()) return;
   }
+  if (alwaysFails) failure_ = "some thread of every block fails an assertion or traps";
 }
 
 void BlockProof::absorb(const Shape& shape, const Outcome& outcome) {
@@ -65,18 +68,30 @@ void BlockProof::absorb(const Shape& shape, const Outcome& outcome) {
   doubts_.insert_range(outcome.doubts);
   if (!troubledShape_ && !outcome.isClear()) troubledShape_ = shape;
   for (const Hazard& hazard : outcome.hazards) {
-    if (hazard.fault == Fault::SameValue) notes_.push_back(hazard);
+    if (hazard.isNote()) notes_.push_back(hazard);
     // Once threads have failed to meet, the rest of the run shows nothing.
     if (!hazard.concernsBuffer() && hazard.at && hazard.fault < Fault::AbsentSource)
       failure_ = "an earlier call may not be made by all its threads";
   }
+  std::vector<Term> facts = model_.facts;
+  llvm::append_range(facts, outcome.facts);
+  facts.push_back(hasShape(model_, shape));
   for (const auto& [subject, conditions] : outcome.risks) {
-    Risk risk{conditions, model_.facts};
+    Risk& risk = risks_[subject].emplace_back(shape, conditions, facts);
     if (!llvm::isa<llvm::Instruction>(subject)) llvm::append_range(risk.facts, sizesInOffsets(model_));
-    llvm::append_range(risk.facts, outcome.facts);
-    risk.facts.push_back(hasShape(model_, shape));
-    risks_[subject].push_back(std::move(risk));
   }
+  for (const auto& [access, overrun] : outcome.overruns)
+    overruns_.try_emplace(access, overrun.subject, outcome.reached.at(access))
+        .first->second.risks.push_back({shape, overrun.conditions, facts});
+  for (const auto& [access, guard] : outcome.reached)
+    if (!outcome.overruns.contains(access)) fitting_.insert(access);
+  trustsData_.insert_range(outcome.trustsData);
+}
+
+void BlockProof::demandInside(const llvm::Instruction& access) {
+  const Overruns& overruns = overruns_.find(&access)->second;
+  llvm::append_range(risks_[overruns.subject], overruns.risks);
+  if (!troubledShape_) troubledShape_ = overruns.risks.front().shape;
 }
 
 Answer BlockProof::weigh(Subject subject) {

@@ -22,7 +22,7 @@ ValueSet lostInputs(KernelModel& model, const Model& witness) {
   const llvm::Function& body = *model.instance.body;
   ValueSet lost;
   for (const llvm::Argument& input : body.args()) {
-    if (!body.getAttributes().hasParamAttr(input.getArgNo(), kLostAttribute)) continue;
+    if (!isLost(input)) continue;
     if (!servesOnlyGuards(input)) lost.insert(&input);
     const std::optional<Term> symbol = model.hostValue(&input);
     if (!symbol || symbol->width == 1) continue;

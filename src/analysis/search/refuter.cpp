@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include <numeric>
+
 #include "analysis/search/lost_inputs.h"
 #include "kernel/memory_op.h"
 
@@ -13,7 +15,14 @@ using Style = InputData::Style;
 constexpr uint64_t kBudget = 6'000'000;
 constexpr unsigned kMaxSuspects = 8;
 
-bool isRace(const Hazard& hazard) { return hazard.fault == Fault::Race || hazard.fault == Fault::WarpRace; }
+/// All that a library does for one call of the user's stands at one place.
+bool isAtOnePlace(const llvm::Instruction& a, const llvm::Instruction& b) {
+  return &a == &b || (a.getDebugLoc() && a.getDebugLoc() == b.getDebugLoc());
+}
+
+ValueSet shapeInputs(const KernelModel& model) {
+  return dependenciesOf({model.instance.block(0), model.instance.block(1), model.instance.block(2)});
+}
 
 }  // namespace
 
@@ -39,11 +48,29 @@ void Refuter::explore(std::optional<Shape> shape, llvm::function_ref<bool()> isD
   }};
   for (const Trials::Wish& wish : wishes)
     if (!isDone() && spent_ < kBudget) attempt(trials_.fromWish(wish));
+  for (const Shape& likely : shapes_.empty() && anyStrayed_ ? likelyShapes() : std::vector<Shape>())
+    if (!isDone() && spent_ < kBudget) attempt(trials_.fromWish({256, likely}));
 }
 
 bool Refuter::hasRefuted(Subject subject) const {
-  return llvm::any_of(refutations_, [&](const Refutation& each) {
-    return each.hazard.subject == subject && each.hazard.fault != Fault::SameValue;
+  return llvm::any_of(refutations_, [&](const Refutation& each) { return each.hazard.subject == subject; });
+}
+
+bool Refuter::isExhausted(Subject subject) const {
+  if (llvm::isa<llvm::Instruction>(subject)) return hasRefuted(subject);
+  const auto races = [&](const Refutation& each) { return each.hazard.subject == subject && each.hazard.isRace(); };
+  const auto isReached = [&](const llvm::Instruction* access) { return reached_.contains(access); };
+  return llvm::any_of(refutations_, races) &&
+         llvm::all_of(model_.accessesTo(model_.objects.targets(subject)[0]), isReached);
+}
+
+/// A call has one fault, but a buffer may have one at each pair of its accesses.
+bool Refuter::isNew(const Hazard& hazard) const {
+  return llvm::none_of(refutations_, [&](const Refutation& known) {
+    const Hazard& old = known.hazard;
+    return old.subject == hazard.subject &&
+           (!hazard.concernsBuffer() ||
+            (old.fault == hazard.fault && old.at == hazard.at && old.other == hazard.other));
   });
 }
 
@@ -51,16 +78,19 @@ void Refuter::attempt(const std::optional<Scenario>& scenario) {
   if (!scenario || spent_ >= kBudget) return;
   const Outcome outcome = simulator_.run(*scenario);
   spent_ += outcome.work;
-  // A shape that overruns the kernel's buffers is not one that it was written for.
-  if (outcome.invalid || (outcome.overruns && !model_.instance.constantBlock())) return;
-  doubts_.insert_range(outcome.doubts);
-  // A later trial adds nothing to a subject that is refuted already.
+  if (outcome.invalid) return;
+  // A shape that overruns the kernel's rows or buffers is not one that it was written for, unless every shape does.
+  const bool isUnfit = outcome.strays && !model_.instance.constantBlock();
+  anyStrayed_ |= isUnfit;
+  if (!isUnfit) {
+    doubts_.insert_range(outcome.doubts);
+    reached_.insert_range(llvm::make_first_range(outcome.reached));
+  }
   std::vector<Refutation> found;
   for (const Hazard& hazard : outcome.hazards)
-    if (hazard.at && hazard.fault != Fault::SameValue &&
-        hazard.concernsBuffer() != simulator_.focus().buffers.empty() && !hasRefuted(hazard.subject) &&
-        counts(hazard, outcome))
-      found.push_back({hazard, *scenario});
+    if (hazard.at && !hazard.isNote() && hazard.concernsBuffer() != simulator_.focus().buffers.empty() &&
+        (!isUnfit || hazard.fault == Fault::Overrun) && isNew(hazard) && counts(hazard, outcome))
+      found.push_back({hazard, *scenario, outcome.strays});
   llvm::append_range(refutations_, found);
 }
 
@@ -84,25 +114,34 @@ bool Refuter::hasLoadedIndex(const llvm::Instruction& access) const {
 }
 
 bool Refuter::counts(const Hazard& hazard, const Outcome& outcome) {
-  if (isRace(hazard)) {
+  if (hazard.isRace()) {
     if (!hasLoadedIndex(*hazard.at) || !hasLoadedIndex(*hazard.other)) return true;
     doubts_[hazard.subject] =
         "a race needs two indices that come from data to collide; `warpsafe run` checks real inputs";
     return false;
   }
   if (!hazard.concernsBuffer()) return true;
+  if (hazard.fault == Fault::Overrun) {
+    const Bounds::Duty duty = bounds_.dutyOf(*hazard.at);
+    if (duty == Bounds::Duty::Doubtful)
+      doubts_[hazard.subject] =
+          "an index stays inside it only if sizes fit in a way that the launch was not shown to ensure";
+    return duty == Bounds::Duty::Demanded;
+  }
   // A read that races with its write is a race.
-  if (outcome.doubts.contains(hazard.subject) || !outcome.abandoned.empty() ||
-      llvm::any_of(outcome.hazards,
-                   [&](const Hazard& other) { return isRace(other) && other.subject == hazard.subject; }))
+  const auto racesToo = [&](const Hazard& other) {
+    return other.isRace() && (isAtOnePlace(*other.at, *hazard.at) || isAtOnePlace(*other.other, *hazard.at));
+  };
+  if (outcome.doubts.contains(hazard.subject) || !outcome.abandoned.empty() || llvm::any_of(outcome.hazards, racesToo))
     return false;
   const unsigned buffer = model_.objects.targets(hazard.subject)[0];
-  const bool isScattered =
-      hasLoadedIndex(*hazard.at) || llvm::any_of(outcome.reached, [&](const llvm::Instruction* access) {
-        const auto ops = memoryOpsOf(*access);
-        return !ops.empty() && ops.back().writes && !ops.back().reads &&
-               llvm::is_contained(model_.objects.targets(ops.back().pointer), buffer) && hasLoadedIndex(*access);
-      });
+  const bool isScattered = hasLoadedIndex(*hazard.at) ||
+                           llvm::any_of(llvm::make_first_range(outcome.reached), [&](const llvm::Instruction* access) {
+                             const auto ops = memoryOpsOf(*access);
+                             return !ops.empty() && ops.back().writes && !ops.back().reads &&
+                                    llvm::is_contained(model_.objects.targets(ops.back().pointer), buffer) &&
+                                    hasLoadedIndex(*access);
+                           });
   if (isScattered)
     doubts_[hazard.subject] = "which slots are written or read depends on data; `warpsafe run` checks real inputs";
   return !isScattered;
@@ -113,15 +152,17 @@ bool Refuter::escapes(const Hazard& hazard, const std::optional<Scenario>& scena
   const Outcome outcome = simulator_.run(*scenario);
   retried_ += outcome.work;
   const bool recurs = llvm::any_of(outcome.hazards, [&](const Hazard& other) {
-    return other.subject == hazard.subject && other.fault != Fault::SameValue && isRace(other) == isRace(hazard);
+    return other.subject == hazard.subject && !other.isNote() && other.isRace() == hazard.isRace() &&
+           (other.fault == Fault::Overrun) == (hazard.fault == Fault::Overrun);
   });
   return !recurs && !outcome.invalid && outcome.reached.contains(hazard.at) &&
-         (!isRace(hazard) || outcome.reached.contains(hazard.other));
+         (!hazard.isRace() || outcome.reached.contains(hazard.other));
 }
 
 std::vector<Shape> Refuter::likelyShapes() const {
   constexpr size_t kMaxShapes = 6;
-  if (shapes_.empty()) return {{32, 1, 1}, {256, 1, 1}, {8, 8, 1}, {16, 16, 1}, {32, 8, 1}, {32, 32, 1}};
+  if (shapes_.empty())
+    return {{32, 1, 1}, {256, 1, 1}, {8, 8, 1}, {16, 16, 1}, {32, 8, 1}, {32, 32, 1}, {16, 1, 1}, {4, 4, 1}};
   std::vector<Shape> likely;
   llvm::copy_if(shapes_, std::back_inserter(likely), [&](const Shape& shape) {
     return shapes_.size() <= kMaxShapes || std::has_single_bit(threadsIn(shape));
@@ -160,16 +201,33 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
     if (std::optional<Scenario> closer = trials_.vary(*other, kept)) other = std::move(closer);
     if (escapes(hazard, other)) return nameCulprit(refutation, *other);
   }
-  const std::optional<Scenario> tied = hazard.fault == Fault::Unwritten ? fitOneSize(refutation) : std::nullopt;
-  return tied ? nameCulprit(refutation, *tied) : Precondition();
+  const Shape& shape = refutation.scenario.shape;
+  std::vector<uint64_t> values;
+  // An index that leaves its row is most likely one whose size was meant to be small.
+  if (refutation.strays && hazard.fault != Fault::Overrun) values = {4, 2};
+  // Which slots get written often rests on one size's tie to the block, or on its being large.
+  if (const unsigned exponent = llvm::Log2_32(threadsIn(shape)); hazard.fault == Fault::Unwritten)
+    values.insert(values.end(), {shape[0], shape[1], exponent, exponent + 1, exponent + 2, 1U << 20});
+  if (const std::optional<Scenario> tied = fitOneSize(refutation, values)) return nameCulprit(refutation, *tied);
+  // So few of the shapes were tried that the one which fills the buffer may well be another.
+  return hazard.fault == Fault::Unwritten && shapes_.empty() ? needsItsShape(refutation) : Precondition();
 }
 
-/// Which slots get written often rests on one size's tie to the block, or on its being large.
-std::optional<Scenario> Refuter::fitOneSize(const Refutation& refutation) {
+Precondition Refuter::needsItsShape(const Refutation& refutation) const {
+  const Shape& shape = refutation.scenario.shape;
+  std::string sizes = std::to_string(shape[0]);
+  for (unsigned axis = 1; axis < 3; ++axis)
+    if (shape[axis] > 1 || shape[2] > 1) sizes += " by " + std::to_string(shape[axis]);
+  const ValueSet lost = lostInputs(model_, refutation.scenario.trial->inputs);
+  return {"when the block has " + sizes + " threads",
+          llvm::any_of(shapeInputs(model_), [&](const llvm::Value* input) { return lost.contains(input); })};
+}
+
+/// The faulty scenario with one size changed to one of `values`, if that is harmless.
+std::optional<Scenario> Refuter::fitOneSize(const Refutation& refutation, llvm::ArrayRef<uint64_t> values) {
   const Scenario& faulty = refutation.scenario;
-  const unsigned exponent = llvm::Log2_32(threadsIn(faulty.shape));
   const uint64_t limit = retried_ + kBudget;
-  for (const uint64_t value : {faulty.shape[0], faulty.shape[1], exponent, exponent + 1, exponent + 2, 1U << 20}) {
+  for (const uint64_t value : values) {
     for (const llvm::Argument* size : llvm::ArrayRef(trials_.sizes()).take_front(kMaxSuspects)) {
       if (value < 2 || retried_ > limit) break;
       std::optional<Scenario> other = trials_.vary(faulty, {{model_.hostValue(size)->node, value}});
@@ -183,15 +241,8 @@ Precondition Refuter::nameCulprit(const Refutation& refutation, const Scenario& 
   const Scenario& faulty = refutation.scenario;
   const ValueSet lost = lostInputs(model_, faulty.trial->inputs);
   const auto isLost = [&](const llvm::Value* value) { return lost.contains(value); };
-  const ValueSet shapeInputs =
-      dependenciesOf({model_.instance.block(0), model_.instance.block(1), model_.instance.block(2)});
   const bool anyLost = llvm::any_of(trials_.sizes(), isLost);
-  if (harmless.shape != faulty.shape) {
-    std::string sizes = std::to_string(faulty.shape[0]);
-    for (unsigned axis = 1; axis < 3; ++axis)
-      if (faulty.shape[axis] > 1 || faulty.shape[2] > 1) sizes += " by " + std::to_string(faulty.shape[axis]);
-    return {"when the block has " + sizes + " threads", llvm::any_of(shapeInputs, isLost)};
-  }
+  if (harmless.shape != faulty.shape) return needsItsShape(refutation);
   for (const llvm::Argument* size : llvm::ArrayRef(trials_.sizes()).take_front(kMaxSuspects)) {
     const Term symbol = *model_.hostValue(size);
     const uint64_t value = evaluate(model_.terms, symbol, faulty.trial->inputs);
@@ -204,7 +255,15 @@ Precondition Refuter::nameCulprit(const Refutation& refutation, const Scenario& 
       changes.erase(0);
       return other != value && escapes(refutation.hazard, trials_.vary(faulty, changes));
     };
-    if (shapeInputs.contains(size) || !escapesWith(evaluate(model_.terms, symbol, harmless.trial->inputs))) continue;
+    uint64_t fitting = evaluate(model_.terms, symbol, harmless.trial->inputs);
+    if (shapeInputs(model_).contains(size) || !escapesWith(fitting)) continue;
+    if (refutation.strays && fitting < value) {
+      for (uint64_t excessive = value; excessive - fitting > 1;) {
+        const uint64_t middle = std::midpoint(fitting, excessive);
+        (escapesWith(middle) ? fitting : excessive) = middle;
+      }
+      return {"when `" + size->getName().str() + "` > " + std::to_string(fitting), isLost(size)};
+    }
     for (const uint64_t unit : {kWarpSize, threadsIn(faulty.shape)})
       if (escapesWith(llvm::alignTo(value, unit)) && !escapesWith(value + unit) &&
           escapesWith(llvm::alignTo(value, unit) + unit))

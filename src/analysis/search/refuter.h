@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/search/bounds.h"
 #include "analysis/search/trials.h"
 #include "analysis/simulation/simulate.h"
 
@@ -9,6 +10,7 @@ namespace warpsafe {
 struct Refutation {
   Hazard hazard;
   Scenario scenario;
+  bool strays = false;  ///< In this trial an index left its row or its buffer.
 };
 
 /// What a fault needs besides the program and its data.
@@ -20,9 +22,14 @@ struct Precondition {
 /// Looks for faults by running the block on chosen inputs. What it finds has therefore happened.
 class Refuter {
  public:
-  Refuter(KernelModel& model, Solver& solver, Simulator& simulator, const Uniformity& blockUniformity,
+  Refuter(KernelModel& model, Solver& solver, Simulator& simulator, const Uniformity& blockUniformity, Bounds& bounds,
           llvm::ArrayRef<Shape> shapes)
-      : model_(model), trials_(model, solver), simulator_(simulator), uniformity_(blockUniformity), shapes_(shapes) {}
+      : model_(model),
+        trials_(model, solver),
+        simulator_(simulator),
+        uniformity_(blockUniformity),
+        bounds_(bounds),
+        shapes_(shapes) {}
 
   void follow(const Lead& lead);
   /// Tries round and ragged sizes, the first block and the last, and several kinds of data, until `isDone`.
@@ -30,6 +37,8 @@ class Refuter {
 
   const std::vector<Refutation>& refutations() const { return refutations_; }
   bool hasRefuted(Subject subject) const;
+  /// Whether it is refuted, and further trials are not likely to show a second fault in it.
+  bool isExhausted(Subject subject) const;
   /// Why a fault that a trial showed does not count, or why the trials could not tell.
   std::string doubt(Subject subject) const { return doubts_.lookup(subject); }
   /// Tries the fault again on the sizes and shapes that its author is likely to have meant.
@@ -37,19 +46,24 @@ class Refuter {
 
  private:
   void attempt(const std::optional<Scenario>& scenario);
+  bool isNew(const Hazard& hazard) const;
   bool counts(const Hazard& hazard, const Outcome& outcome);
   bool hasLoadedIndex(const llvm::Instruction& access) const;
   /// Whether the scenario reaches the hazard's place and has no such fault there.
   bool escapes(const Hazard& hazard, const std::optional<Scenario>& scenario);
   std::vector<Shape> likelyShapes() const;
-  std::optional<Scenario> fitOneSize(const Refutation& refutation);
+  std::optional<Scenario> fitOneSize(const Refutation& refutation, llvm::ArrayRef<uint64_t> values);
+  Precondition needsItsShape(const Refutation& refutation) const;
   Precondition nameCulprit(const Refutation& refutation, const Scenario& harmless);
 
   KernelModel& model_;
   Trials trials_;
   Simulator& simulator_;
   const Uniformity& uniformity_;
+  Bounds& bounds_;
   llvm::ArrayRef<Shape> shapes_;
+  llvm::DenseSet<const llvm::Instruction*> reached_;
+  bool anyStrayed_ = false;
   uint64_t spent_ = 0;
   uint64_t retried_ = 0;  ///< The work of trying faults again.
   std::vector<Refutation> refutations_;

@@ -16,7 +16,7 @@ class Placer {
     constexpr unsigned kMaxChoices = 3;
     Terms& terms = state_.terms;
     if (access.guard.isFalse()) return;
-    if (address.isConstant()) return placeIn(objects_.objectAt(address.offset), access, address);
+    if (address.isConstant()) return placeIn(objectAt(address.offset), access, address);
     if (const Terms::Node& node = terms.node(address); node.op == Op::Select && depth < kMaxChoices) {
       const Term guard = access.guard;
       for (unsigned side = 0; side < 2; ++side) {
@@ -34,14 +34,46 @@ class Placer {
   }
 
  private:
+  /// A wild index may lead into the window of another object than the pointer can.
+  unsigned objectAt(uint64_t address) const {
+    const llvm::ArrayRef<unsigned> targets = objects_.targets(op_.pointer);
+    const unsigned object = objects_.objectAt(address);
+    return llvm::is_contained(targets, object) ? object : targets.front();
+  }
+
+  void noteOverrun(const SharedAccess& access, Term size) {
+    Terms& terms = state_.terms;
+    const Term isOutside = terms.either(terms.binary(Op::ULt, size, access.size),
+                                        terms.binary(Op::ULt, size.plus(-uint64_t{access.size}), access.offset));
+    if (isOutside.isFalse()) return;
+    const Subject subject = subjectOf(state_.model, access.object);
+    if (!isFromData_) isFromData_ = state_.model.indexSources->of(*access.instruction).byData;
+    if (*isFromData_) {
+      state_.outcome.trustsData.insert(subject);
+      return;
+    }
+    const Term when = terms.both(access.guard, isOutside);
+    state_.outcome.strays |= when.isTrue();
+    state_.outcome.add({.fault = Fault::Overrun,
+                        .subject = subject,
+                        .at = access.instruction,
+                        .thread = access.thread,
+                        .partner = access.thread,
+                        .detail = static_cast<uint64_t>(access.offset.signedOffset()),
+                        .bufferBytes = static_cast<uint32_t>(size.offset),
+                        .when = when});
+  }
+
   void placeIn(unsigned object, SharedAccess access, Term address) {
-    if (!state_.focus.buffers.contains(object) || state_.givenUp.contains(object)) return;
+    if (!state_.focus.buffers.contains(object) || state_.givenUp.contains(object) || access.size == 0) return;
     const Objects::Object& buffer = objects_[object];
-    if (buffer.isDynamic && !dynamicSize_) dynamicSize_ = state_.dynamicSize().value_or(buffer.size);
-    const uint64_t size = buffer.isDynamic ? *dynamicSize_ : buffer.size;
-    if (access.size == 0 || access.size > size) return;
     access.object = object;
     access.offset = state_.terms.resize(address.plus(-buffer.address), 32);
+    const Term bytes = state_.sizeOf(buffer);
+    noteOverrun(access, bytes);
+    // The other checks see only what is inside.
+    const uint64_t size = bytes.isConstant() ? std::min(bytes.offset, buffer.size) : buffer.size;
+    if (access.size > size) return;
     uint64_t least = access.offset.offset, greatest = least;
     if (!access.offset.isConstant()) {
       const llvm::ConstantRange inside(llvm::APInt(32, 0), llvm::APInt(32, size - access.size + 1));
@@ -52,7 +84,6 @@ class Placer {
       greatest = std::min(range.getUnsignedMax().getZExtValue(), size - access.size);
     }
     if (greatest + access.size > size) {
-      state_.outcome.overruns |= access.writes;
       if (access.writes && !access.guard.isTrue() && !state_.isTrial() && !state_.ruledOut && state_.isUnrolling)
         state_.ruledOut = access.guard;
       return;
@@ -66,7 +97,7 @@ class Placer {
   const Objects& objects_;
   const MemoryOp& op_;
   std::vector<SharedAccess>& found_;
-  std::optional<uint64_t> dynamicSize_;
+  std::optional<bool> isFromData_;
 };
 
 }  // namespace
@@ -78,6 +109,7 @@ std::vector<SharedAccess> sharedAccesses(BlockState& state, const llvm::Instruct
   found.reserve(group.size());
   Placer placer(state, op, found);
   const Register& pointer = state[op.pointer];
+  const bool isAtomic = op.atomic || state.model.isFlagAccess(instruction);
   for (const auto& [thread, guard] : group) {
     const unsigned lane = thread % kWarpSize;
     if (op.rows && lane >= op.rows) continue;
@@ -98,7 +130,7 @@ std::vector<SharedAccess> sharedAccesses(BlockState& state, const llvm::Instruct
                   .thread = static_cast<uint16_t>(thread),
                   .reads = op.reads,
                   .writes = op.writes,
-                  .atomic = op.atomic,
+                  .atomic = isAtomic,
                   .async = op.async,
                   .collective = op.rows != 0},
                  address);

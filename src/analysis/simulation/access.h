@@ -20,7 +20,7 @@ struct SharedAccess {
   bool collective = false;
 };
 
-/// What `op` does to the buffers in focus, thread by thread. An access outside its buffer is `run`'s to find.
+/// What `op` does to the buffers in focus, thread by thread. An access outside its buffer is noted as an overrun.
 std::vector<SharedAccess> sharedAccesses(BlockState& state, const llvm::Instruction& instruction, const MemoryOp& op,
                                          const Group& group);
 

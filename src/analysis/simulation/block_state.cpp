@@ -41,10 +41,14 @@ Term BlockState::input(Term symbolic) const {
   return symbolic;
 }
 
-std::optional<uint64_t> BlockState::dynamicSize() const {
-  const Term size = input(*model.hostValue(model.instance.sharedBytes()));
-  return size.isConstant() && size.offset > 0 ? std::optional(std::min(size.offset, Objects::kMaxSharedBytes))
-                                              : std::nullopt;
+Term BlockState::sizeOf(const Objects::Object& buffer) {
+  const llvm::Value* bytes = buffer.isDynamic ? model.instance.sharedBytes() : nullptr;
+  return bytes ? terms.resize((*this)[bytes][0], 32) : Term::of(32, buffer.size);
+}
+
+bool BlockState::knowsDynamicSize() const {
+  const llvm::Value* bytes = model.instance.sharedBytes();
+  return bytes && input(*model.hostValue(bytes)).isConstant();
 }
 
 Term BlockState::anyOf(const Group& group) {

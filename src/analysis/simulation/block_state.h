@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/model/kernel_model.h"
+#include "analysis/simulation/lane_flow.h"
 #include "analysis/simulation/outcome.h"
 #include "analysis/simulation/scenario.h"
 #include "analysis/simulation/slice.h"
@@ -65,10 +66,15 @@ class BlockState {
   /// A host value, under the scenario.
   Term input(Term symbolic) const;
   Term unknown(const llvm::Value* value) { return terms.symbol(model.semantics.widthOf(value->getType())); }
-  /// Of dynamic shared memory, if the launch says.
-  std::optional<uint64_t> dynamicSize() const;
+  /// Of a shared buffer, in 32 bits.
+  Term sizeOf(const Objects::Object& buffer);
+  /// Whether the scenario says how much dynamic shared memory there is.
+  bool knowsDynamicSize() const;
   /// That some thread of the group is there.
   Term anyOf(const Group& group);
+  void reach(const llvm::Instruction& instruction, const Group& group) {
+    if (!outcome.reached.contains(&instruction)) outcome.reached[&instruction] = anyOf(group);
+  }
 
   /// Marks a value as undefined. The hazard happens once the value is used.
   Taint taint(Hazard hazard);
@@ -109,6 +115,7 @@ class BlockState {
   bool isSettled = false;  ///< They are all that is in focus.
   std::vector<Term> exited;
   const llvm::Instruction* lastExit = nullptr;
+  LaneFlow laneFlow;
   Outcome outcome;
 
  private:

@@ -49,8 +49,9 @@ LoopSummaries::Moduli LoopSummaries::findIndices(bool ofReads) const {
   Moduli moduli;
   const KernelModel& model = state_.model;
   const auto hasKnownSize = [&](const llvm::Value* pointer) {
-    return llvm::none_of(model.objects.targets(pointer),
-                         [&](unsigned object) { return model.objects[object].isDynamic && !state_.dynamicSize(); });
+    return llvm::none_of(model.objects.targets(pointer), [&](unsigned object) {
+      return model.objects[object].isDynamic && !state_.knowsDynamicSize();
+    });
   };
   std::vector<std::pair<const llvm::Value*, unsigned>> todo;
   for (const llvm::BasicBlock* block : state_.model.flow.blocks()) {
@@ -229,6 +230,7 @@ void LoopSummaries::generalize(const Loop* loop, const Progress& progress, const
   const Traits& traits = traitsOf(loop);
   Terms& terms = state_.terms;
   state_.outcome.couldUnroll |= traits.indexes && !traits.indexesWrites;
+  state_.outcome.isApproximate = true;
   memory_.forget(traits.written);
   // Threads that wait for each other go round together. Others each have an iteration of their own.
   const unsigned team = traits.hasBarrier ? kMaxThreads : traits.hasWarpCall ? kWarpSize : 1;

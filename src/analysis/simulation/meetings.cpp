@@ -8,16 +8,29 @@ Meetings::Meetings(BlockState& state, History& history, SharedChecks& shared)
     : state_(state), history_(history), shared_(shared), arrivals_(llvm::alignTo(state.threads, kWarpSize)) {}
 
 void Meetings::arrive(const SyncOp& op, const Group& group) {
-  state_.outcome.reached.insert(op.call);
+  state_.reach(*op.call, group);
   state_.outcome.work += 4 * group.size();
   for (const llvm::Value* operand : {op.id, op.count, op.mask, op.lane, op.clamp}) state_.use(operand, group, *op.call);
   for (const auto& [thread, guard] : group) arrivals_[thread] = {op, guard, state_.time};
   waiting_ += group.size();
+  if (op.isNamed() && state_.focus.unmet.contains(op.call)) checkIds(op, group);
   if (op.isBarrier())
     for (const auto& [hazard, skippers] : skippers_)
       state_.outcome.hazards[hazard].reachesOther |=
           llvm::any_of(group, [&](const Active& each) { return skippers[each.thread]; });
   settle();
+}
+
+void Meetings::checkIds(const SyncOp& op, const Group& group) {
+  for (const auto& [thread, guard] : group) {
+    const Term id = state_[op.id][thread];
+    fail({.fault = Fault::BarrierId,
+          .at = op.call,
+          .thread = thread,
+          .partner = thread,
+          .detail = id.offset,
+          .when = state_.terms.both(guard, !state_.terms.binary(Op::ULt, id, kBarriersPerBlock))});
+  }
 }
 
 void Meetings::settle() {
@@ -31,7 +44,7 @@ void Meetings::settle() {
     else if (op.count && (isFirstOfCall || thread % kWarpSize == 0))
       settleNamed(warp, op, false);
     else if (!op.count && isFirstOfCall)
-      settleBlock(op, false);
+      settleBlock(thread, false);
   }
 }
 
@@ -81,20 +94,42 @@ static bool isCertain(const Group& group) {
   return llvm::all_of(group, [](const Active& each) { return each.guard.isTrue(); });
 }
 
-void Meetings::settleBlock(const SyncOp& op, bool forced) {
-  const Group present = waitersAt(op.call, 0, state_.threads);
+bool Meetings::standTogether(unsigned waiter, unsigned thread) const {
+  if (!arrivals_[thread]) return false;
+  const SyncOp &mine = arrivals_[waiter]->op, &theirs = arrivals_[thread]->op;
+  if (mine.call == theirs.call) return true;
+  // Different warps may come to a named barrier by different statements.
+  const auto isCountless = [](const SyncOp& op) { return op.isNamed() && !op.count; };
+  return waiter / kWarpSize != thread / kWarpSize && isCountless(mine) && isCountless(theirs) &&
+         mine.kind == theirs.kind && state_[mine.id][waiter] == state_[theirs.id][thread];
+}
+
+Group Meetings::partyOf(unsigned waiter) const {
+  Group party;
+  for (unsigned thread = 0; thread < state_.threads; ++thread) {
+    const bool splitsWarp = !party.empty() && party.back().thread / kWarpSize == thread / kWarpSize &&
+                            !standTogether(party.back().thread, thread);
+    if (standTogether(waiter, thread) && !splitsWarp) party.push_back({thread, arrivals_[thread]->guard});
+  }
+  return party;
+}
+
+void Meetings::settleBlock(unsigned waiter, bool forced) {
+  const SyncOp op = arrivals_[waiter]->op;
+  const Group present = op.isNamed() ? partyOf(waiter) : waitersAt(op.call, 0, state_.threads);
   const auto live = static_cast<size_t>(llvm::count_if(state_.exited, [](Term left) { return !left.isTrue(); }));
   if (!forced && isCertain(present) && present.size() < live) return;
   if (!forced) riskAbsence(op.call, present, [](unsigned) { return true; }, 0, state_.threads);
+  const auto isHere = [&](const Active& each) { return arrivals_[each.thread]->op.call == op.call; };
   const Register& id = state_[op.id];
-  if (const auto other =
-          llvm::find_if(present, [&](const Active& each) { return id[each.thread] != id[present[0].thread]; });
-      other != present.end())
+  if (llvm::any_of(present, [&](const Active& each) { return isHere(each) && id[each.thread] != id[waiter]; }))
     state_.outcome.doubt(op.call, "its threads may name different barriers");
   shared_.barrier(*op.call, present);
-  countVotes(state_, op, present);
+  const bool knowsVotes = !forced && llvm::all_of(present, isHere);
+  if (knowsVotes) countVotes(state_, op, present);
   for (const Active& active : present) {
-    if (forced && op.value) state_.set(op.call, active.thread, state_.unknown(op.call));
+    if (const SyncOp& own = arrivals_[active.thread]->op; own.value && !knowsVotes)
+      state_.set(own.call, active.thread, state_.unknown(own.call));
     release(active.thread);
   }
 }
@@ -251,7 +286,7 @@ void Meetings::giveUpOn(unsigned waiter, unsigned absent, Term when) {
   if (op.isBarrier() && state_.outcome.hazards.size() > known && state_.outcome.hazards.back().at == op.call) {
     ThreadSet skippers;
     for (unsigned thread = 0; thread < state_.threads; ++thread) {
-      const bool skips = !hasLeft(thread) && !(arrivals_[thread] && arrivals_[thread]->op.call == op.call);
+      const bool skips = !hasLeft(thread) && !standTogether(waiter, thread);
       skippers[thread] = skips;
       state_.outcome.hazards.back().reachesOther |= skips && arrivals_[thread] && arrivals_[thread]->op.isBarrier();
     }
@@ -262,7 +297,7 @@ void Meetings::giveUpOn(unsigned waiter, unsigned absent, Term when) {
   else if (op.count)
     settleNamed(waiter / kWarpSize, op, true);
   else
-    settleBlock(op, true);
+    settleBlock(waiter, true);
 }
 
 bool Meetings::abandons(const llvm::BasicBlock* block, const Group& group) {
@@ -272,10 +307,12 @@ bool Meetings::abandons(const llvm::BasicBlock* block, const Group& group) {
     if (!arrivals_[waiter] || countedWarps_ >> waiter / kWarpSize & 1) continue;
     const SyncOp op = arrivals_[waiter]->op;
     if (!arrivals_[waiter]->guard.isTrue() ||
-        (op.isBarrier() && !op.count && std::exchange(checked, op.call) == op.call))
+        (op.isBarrier() && !op.isNamed() && std::exchange(checked, op.call) == op.call))
       continue;
     state_.outcome.work += group.size() / 8;
     const auto passer = llvm::find_if(group, [&](const Active& each) {
+      // Another warp may yet come to a named barrier by another statement.
+      if (op.isNamed() && each.thread / kWarpSize != waiter / kWarpSize) return false;
       return waitsFor(waiter, each.thread) && history_.overtakes(each.thread, block, waiter, op.call->getParent());
     });
     if (passer == group.end()) continue;
@@ -293,9 +330,7 @@ bool Meetings::breakDeadlock() {
           countedWarps_ >> waiter / kWarpSize & 1)
         continue;
       for (unsigned absent = 0; absent < state_.threads; ++absent) {
-        if (hasLeft(absent) || !waitsFor(waiter, absent) ||
-            (arrivals_[absent] && arrivals_[absent]->op.call == arrivals_[waiter]->op.call))
-          continue;
+        if (hasLeft(absent) || !waitsFor(waiter, absent) || standTogether(waiter, absent)) continue;
         giveUpOn(waiter, absent, !state_.exited[absent]);
         return true;
       }

@@ -42,7 +42,12 @@ class Meetings {
                    unsigned from, unsigned to);
   bool hasLeft(unsigned thread) const { return thread >= state_.threads || state_.exited[thread].isTrue(); }
 
-  void settleBlock(const SyncOp& op, bool forced);
+  void checkIds(const SyncOp& op, const Group& group);
+  /// Whether the thread waits at the same call as `waiter`, or at the same named barrier.
+  bool standTogether(unsigned waiter, unsigned thread) const;
+  /// Those that stand together with `waiter`, and with the first such lane of their own warp.
+  Group partyOf(unsigned waiter) const;
+  void settleBlock(unsigned waiter, bool forced);
   void settleNamed(unsigned warp, const SyncOp& op, bool forced);
   void completeNamed(uint64_t id);
   void settleParty(unsigned warp, unsigned caller, bool forced);

@@ -5,15 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace warpsafe {
-namespace {
 
 using Space = Objects::Space;
-
-/// Each thread's copy of the local variables is keyed this far above the last one's, and above all other memory.
-constexpr uint64_t kLocalBase = 1ULL << 62, kThreadStride = 1ULL << 40;
-constexpr uint64_t kWidestStore = 64;
-
-}  // namespace
 
 bool Memory::isFollowed(const Access& access) const {
   const Objects& objects = state_.model.objects;
@@ -22,28 +15,17 @@ bool Memory::isFollowed(const Access& access) const {
 }
 
 uint64_t Memory::keyOf(const Access& access) const {
-  const Objects& objects = state_.model.objects;
-  const uint64_t address = access.address.offset;
-  return objects[objects.objectAt(address)].space == Space::Local
-             ? kLocalBase + access.active.thread * kThreadStride + address
-             : address % kLocalBase;
+  return state_.model.objects.keyOf(access.address.offset, access.active.thread);
 }
 
 void Memory::forget(llvm::ArrayRef<unsigned> objects) {
   const Objects& all = state_.model.objects;
-  // What becomes of an undefined value there is no longer followed.
-  std::erase_if(taints_, [&](const auto& piece) {
-    const bool isLost = llvm::is_contained(objects, all.objectAt(piece.first % kThreadStride));
-    if (isLost) state_.lose(piece.second.first, Term::truth(true));
-    return isLost;
-  });
+  taints.forget(objects);
   for (const unsigned object : objects) {
     if (!state_.isTrial() && all[object].space != Space::Local) continue;
     forgotten_.insert(object);
     state_.outcome.work += pieces_.size() / 4;
-    std::erase_if(pieces_, [&](const auto& piece) {
-      return all.objectAt(piece.first < kLocalBase ? piece.first : piece.first % kThreadStride) == object;
-    });
+    std::erase_if(pieces_, [&](const auto& piece) { return all.objectOfKey(piece.first) == object; });
   }
 }
 
@@ -63,8 +45,7 @@ void Memory::execute(const llvm::Instruction& instruction, llvm::ArrayRef<Memory
         read({instruction, op.pointer, active, pointer[active.thread]}, op.size);
   for (const Active& active : group) {
     const Access access{instruction, op.pointer, active, state_.terms.given(active.guard, pointer[active.thread])};
-    if (state_.followsValues && op.writes) clearTaint(access, op.size);
-    if (state_.followsValues) passTaint(access, ops.front(), ops.size() > 1);
+    if (state_.followsValues) taints.follow(instruction, ops, active);
     if (isBulk) {
       if (!op.length) copy(ops, access);
     } else if (op.stored) {
@@ -79,45 +60,12 @@ void Memory::execute(const llvm::Instruction& instruction, llvm::ArrayRef<Memory
   }
 }
 
-void Memory::clearTaint(const Access& access, uint64_t bytes) {
-  if (!isFollowed(access)) return;
-  const uint64_t key = keyOf(access);
-  for (auto piece = taints_.lower_bound(key - kWidestStore); piece != taints_.end() && piece->first < key + bytes;
-       ++piece) {
-    auto& [taint, size] = piece->second;
-    // A value that is overwritten in part is still undefined for a proof, but no longer surely so for a trial.
-    const bool isGone =
-        state_.isTrial() ? piece->first + size > key : piece->first >= key && piece->first + size <= key + bytes;
-    if (isGone) taint.when = state_.terms.both(taint.when, !access.active.guard);
-  }
-}
-
-void Memory::passTaint(const Access& access, const MemoryOp& op, bool isCopy) {
-  const Objects& objects = state_.model.objects;
-  if (!objects.mayPointTo(op.pointer, Space::Local)) return;
-  const auto [thread, guard] = access.active;
-  const Term address = isCopy ? state_[op.pointer][thread] : access.address;
-  const bool isExact =
-      address.isConstant() && !op.length && objects[objects.objectAt(address.offset)].space == Space::Local;
-  const uint64_t own = kLocalBase + thread * kThreadStride, key = own + address.offset;
-  if (op.stored) {
-    Taint taint = state_[op.stored].taint(thread);
-    if (!isExact) return state_.use(taint, guard, access.instruction, false);
-    taint.when = state_.terms.both(taint.when, guard);
-    if (!taint) return;
-    auto& [known, size] = taints_[key];
-    known = state_.merge(taint, known);
-    size = std::max(size, op.size);
-  } else if (op.reads && (isExact || !state_.isTrial())) {
-    Taint taint;
-    for (auto piece = taints_.lower_bound(isExact ? key - kWidestStore : own);
-         piece != taints_.end() && piece->first < (isExact ? key + op.size : own + kThreadStride); ++piece)
-      if (!isExact || piece->first + piece->second.second > key) taint = state_.merge(taint, piece->second.first);
-    if (isCopy)
-      return state_.use(taint, guard, access.instruction, objects.onlyPointsTo(access.pointer, Space::Global));
-    Register& result = state_[&access.instruction];
-    result.setTaint(thread, state_.merge(result.taint(thread), taint), state_.threads);
-  }
+/// Whether the value depends on what a trial does not simulate: another block, or a wait that is not followed.
+bool Memory::isUpToOthers(const Access& access) const {
+  const KernelModel& model = state_.model;
+  if (model.hasUnfollowedWait && model.objects.mayPointTo(access.pointer, Space::Shared)) return true;
+  // Elsewhere the other blocks may be taken to come later, but those that are counted wait for each other.
+  return !model.gridBarriers.empty() && model.globalWrites->mayReach(access.pointer);
 }
 
 /// A thread that keeps asking for one global word waits for another block, which is not simulated.
@@ -144,10 +92,13 @@ std::optional<Term> Memory::tableEntry(Term address, llvm::Type* type, bool atFi
 Term Memory::read(const Access& access, unsigned bytes) {
   const KernelModel& model = state_.model;
   const auto& instruction = llvm::cast<llvm::LoadInst>(access.instruction);
-  if (!model.isStable(instruction) && (!isFollowed(access) || isPolled(access))) return state_.terms.symbol(bytes * 8);
+  if (model.watchesOthers(instruction) && (!isFollowed(access) || isPolled(access)))
+    return state_.terms.symbol(bytes * 8);
   if (const std::optional<Term> entry = tableEntry(access.address, instruction.getType())) return *entry;
-  if (isFollowed(access)) return state_.terms.given(access.active.guard, load(access, bytes));
-  const unsigned owner = model.objects.mayPointTo(access.pointer, Space::Local) ? access.active.thread + 1 : 0;
+  if (isFollowed(access) && !isUpToOthers(access)) return state_.terms.given(access.active.guard, load(access, bytes));
+  const bool isOwn =
+      model.objects.mayPointTo(access.pointer, Space::Local) || model.globalWrites->mayChange(instruction);
+  const unsigned owner = isOwn ? access.active.thread + 1 : 0;
   return state_.terms.apply(llvm::hash_combine(model.memoryVersion(instruction), state_.round, owner), bytes * 8,
                             access.address);
 }
@@ -157,8 +108,9 @@ Term Memory::update(const Access& access) {
   const Term operand = state_[access.instruction.getOperand(1)][thread];
   const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&access.instruction);
   const bool mayWait = !atomic || atomic->getOperation() == llvm::AtomicRMWInst::Xchg || operand.isFalse();
-  const Term old = isFollowed(access) && !(mayWait && isPolled(access)) ? load(access, operand.width / 8)
-                                                                        : state_.terms.symbol(operand.width);
+  const Term old = isFollowed(access) && !isUpToOthers(access) && !(mayWait && isPolled(access))
+                       ? load(access, operand.width / 8)
+                       : state_.terms.symbol(operand.width);
   if (atomic) {
     store(access, state_.model.semantics.update(*atomic, old, operand));
     return old;

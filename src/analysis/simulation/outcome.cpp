@@ -15,11 +15,12 @@ bool Outcome::isHopeless(Subject subject) const {
 void Outcome::add(const Hazard& hazard) {
   constexpr size_t kMaxHazards = 100, kMaxRisks = 20'000;
   if (hazard.when.isFalse()) return;
-  const bool isNote = hazard.fault == Fault::SameValue;
-  if ((hazard.when.isTrue() || isNote) && hazards.size() < kMaxHazards && !has(hazard.fault, hazard.at, hazard.other))
+  if ((hazard.when.isTrue() || hazard.isNote()) && hazards.size() < kMaxHazards &&
+      !has(hazard.fault, hazard.at, hazard.other))
     hazards.push_back(hazard);
-  if (isNote) return;
-  std::vector<Term>& known = risks[hazard.subject];
+  if (hazard.isNote()) return;
+  if (hazard.fault == Fault::Overrun) overruns[hazard.at].subject = hazard.subject;
+  std::vector<Term>& known = hazard.fault == Fault::Overrun ? overruns[hazard.at].conditions : risks[hazard.subject];
   if (!known.empty() && (known.back() == hazard.when || known.back().isTrue())) return;
   known.push_back(known.size() < kMaxRisks ? hazard.when : Term::truth(true));
 }

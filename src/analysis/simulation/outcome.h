@@ -14,6 +14,7 @@ namespace warpsafe {
 /// Ranges of these are compared, so their order matters.
 enum class Fault {
   SkippedBarrier,
+  BarrierId,
   BarrierTotal,
   CallerOutsideMask,
   SkippedWarpCall,
@@ -25,7 +26,9 @@ enum class Fault {
   WarpRace,
   Unwritten,
   Stale,
+  Overrun,
   SameValue,
+  StoreFromLoad,
 };
 
 /// What gets a verdict: a synchronizing call, or the first name of a shared buffer.
@@ -47,8 +50,9 @@ struct Hazard {
   const llvm::Instruction* at = nullptr;
   unsigned thread = 0;
   unsigned partner = 0;
-  /// A mask, a barrier's count, or an offset into a buffer.
+  /// A mask, a barrier's id or count, or an offset into a buffer.
   uint64_t detail = 0;
+  uint32_t bufferBytes = 0;  ///< Of an overrun.
   Term when = Term::truth(true);
   /// The partner's access, the use of the value, or the branch at which the two threads parted.
   const llvm::Instruction* other = nullptr;
@@ -62,7 +66,15 @@ struct Hazard {
   std::vector<Whereabouts> whereabouts;  ///< For each thread, where the fault is a failed meeting.
 
   bool isSkip() const { return fault == Fault::SkippedBarrier || fault == Fault::SkippedWarpCall; }
+  bool isRace() const { return fault == Fault::Race || fault == Fault::WarpRace; }
+  bool isNote() const { return fault == Fault::SameValue || fault == Fault::StoreFromLoad; }
   bool concernsBuffer() const { return fault >= Fault::Race; }
+};
+
+/// The inputs on which one instruction leaves its buffer.
+struct Overrun {
+  Subject subject = nullptr;
+  std::vector<Term> conditions;
 };
 
 /// What came of one simulation.
@@ -73,20 +85,31 @@ struct Outcome {
   llvm::MapVector<Subject, std::vector<Term>> risks;
   /// Why nothing can be said about a subject.
   llvm::MapVector<Subject, std::string> doubts;
-  llvm::DenseSet<const llvm::Instruction*> reached;
+  /// These are no risks until it is known that the access may not be taken to stay inside.
+  llvm::MapVector<const llvm::Instruction*, Overrun> overruns;
+  /// The buffers that are taken to hold every index that comes from data.
+  llvm::SmallDenseSet<Subject> trustsData;
+  /// Each access and call that was made, and the inputs on which it was made for the first time.
+  llvm::DenseMap<const llvm::Instruction*, Term> reached;
+  /// How often each thread made the calls that `Focus::counted` names.
+  llvm::DenseMap<const llvm::Instruction*, std::vector<uint32_t>> attendance;
   /// What the kernel's assertions say.
   std::vector<Term> facts;
   /// Why the simulation stopped early, if it did.
   std::string abandoned;
-  /// The inputs break one of the program's assertions.
+  /// The inputs break one of the program's assertions, or make its arithmetic undefined.
   bool invalid = false;
   /// A loop was summarized that `Scenario::unrollsReads` would have unrolled.
   bool couldUnroll = false;
-  /// A store to shared memory fell outside its buffer.
-  bool overruns = false;
+  /// An index that does not come from data left its row or its buffer.
+  bool strays = false;
+  /// A loop was summarized, or a counted call was made on unknown terms.
+  bool isApproximate = false;
+  bool anyReturned = false;
   uint64_t work = 0;
 
   bool isClear() const { return risks.empty() && doubts.empty() && abandoned.empty(); }
+  bool isExact() const { return !isApproximate && !invalid && abandoned.empty(); }
   void add(const Hazard& hazard);
   void doubt(Subject subject, const std::string& reason) { doubts.insert({subject, reason}); }
   /// Whether no further risk could change what is known of the subject.

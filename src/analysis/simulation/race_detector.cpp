@@ -52,7 +52,10 @@ void RaceDetector::barrier(const llvm::Instruction& call, const Group& group) {
     entry.guard = lastRest;
     return lastRest.isFalse();
   });
-  if (log_.empty()) order.clear();
+  if (log_.empty()) {
+    order.clear();
+    state_.laneFlow.clear();
+  }
   lastBarrier_ = &call;
   fenced_ &= !happens.isTrue();
 }
@@ -231,27 +234,25 @@ void RaceDetector::compare(const Entry& a, const Entry& b) {
   const bool inFlight = first.async && first.done > second.time && first.time != second.time;
   if ((a.compared && b.compared) || (a.thread == b.thread && !inFlight)) return;
   ++state_.outcome.work;
-  if (racing_.contains({first.instruction, second.instruction})) return;
+  const bool inOneWarp = a.thread / kWarpSize == b.thread / kWarpSize;
+  if (racing_.contains({first.instruction, second.instruction}) ||
+      (inOneWarp && racingInWarp_.contains({first.instruction, second.instruction})))
+    return;
   const Term overlaps = overlap(a, b);
   if (overlaps.isFalse()) return;
   const bool bothStore = a.writes && b.writes && !a.reads && !b.reads;
-  if (bothStore && a.value && a.value == b.value && a.offset == b.offset) {
-    if (!state_.outcome.has(Fault::SameValue, second.instruction, first.instruction) &&
-        !order.unordered(state_.terms.both(a.guard, b.guard), first.thread, first.done, second.thread, second.time)
-             .isFalse())
-      state_.outcome.add({.fault = Fault::SameValue,
-                          .subject = subjectOf(state_.model, a.object),
-                          .at = second.instruction,
-                          .thread = second.thread,
-                          .partner = first.thread,
-                          .detail = a.begin,
-                          .other = first.instruction});
-    return;
-  }
+  if (bothStore && a.value && b.value && a.offset == b.offset && areOneValue(a, b))
+    return note(Fault::SameValue, first, second);
   Term when = state_.terms.both(first.guard, second.guard);
   if (!inFlight) when = order.unordered(when, first.thread, first.done, second.thread, second.time);
   when = state_.terms.both(when, overlaps);
   if (when.isFalse()) return;
+  if (inOneWarp && state_.laneFlow.mayFeed(*first.instruction, *second.instruction)) {
+    state_.wantsValues |= !state_.followsValues;
+    if (state_.laneFlow.feeds({first.instruction, first.thread, first.time},
+                              {second.instruction, second.thread, second.time}))
+      return note(Fault::StoreFromLoad, first, second);
+  }
   if (bothStore && a.size == b.size && a.offset == b.offset) {
     if (a.value && b.value && a.value->width == b.value->width)
       when = state_.terms.both(when, !state_.terms.equal(*a.value, *b.value));
@@ -261,6 +262,31 @@ void RaceDetector::compare(const Entry& a, const Entry& b) {
       when = state_.terms.both(when, state_.terms.symbol(1));  // They may well write the same bytes.
   }
   report(first, second, when);
+}
+
+bool RaceDetector::areOneValue(const Entry& a, const Entry& b) {
+  const auto isNan = [](const Entry& store) {
+    const llvm::Type* type = store.instruction->getOperand(0)->getType();
+    return type->isFloatingPointTy() && store.value->isConstant() &&
+           type->getScalarSizeInBits() == store.value->width &&
+           llvm::APFloat(type->getFltSemantics(), llvm::APInt(store.value->width, store.value->offset)).isNaN();
+  };
+  return a.value == b.value || (a.size == b.size && isNan(a) && isNan(b));
+}
+
+void RaceDetector::note(Fault fault, const Entry& first, const Entry& second) {
+  if (state_.outcome.has(fault, second.instruction, first.instruction) ||
+      order
+          .unordered(state_.terms.both(first.guard, second.guard), first.thread, first.done, second.thread, second.time)
+          .isFalse())
+    return;
+  state_.outcome.add({.fault = fault,
+                      .subject = subjectOf(state_.model, first.object),
+                      .at = second.instruction,
+                      .thread = second.thread,
+                      .partner = first.thread,
+                      .detail = first.begin,
+                      .other = first.instruction});
 }
 
 void RaceDetector::report(const Entry& first, const Entry& second, Term when) {
@@ -273,7 +299,7 @@ void RaceDetector::report(const Entry& first, const Entry& second, Term when) {
   if (oneWarp && (first.collective || second.collective))
     return state_.outcome.doubt(subject,
                                 "no `__syncwarp` stands between a matrix operation and another access of its warp");
-  if (!oneWarp && when.isTrue()) racing_.insert({first.instruction, second.instruction});
+  if (when.isTrue()) (oneWarp ? racingInWarp_ : racing_).insert({first.instruction, second.instruction});
   state_.outcome.add({.fault = oneWarp ? Fault::WarpRace : Fault::Race,
                       .subject = subject,
                       .at = second.instruction,

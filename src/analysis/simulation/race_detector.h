@@ -38,6 +38,9 @@ class RaceDetector {
   void compareSweeps(unsigned object);
   Term overlap(const Entry& a, const Entry& b);
   void compare(const Entry& a, const Entry& b);
+  /// Of two stores whose values are known. All NaNs count as one value.
+  static bool areOneValue(const Entry& a, const Entry& b);
+  void note(Fault fault, const Entry& first, const Entry& second);
   void report(const Entry& first, const Entry& second, Term when);
   /// Applies `change` to the group's copies in flight, on the inputs on which their threads are here.
   void updateCopies(const Group& group, llvm::function_ref<void(Entry&)> change);
@@ -46,8 +49,8 @@ class RaceDetector {
   unsigned granule_;
   std::vector<Entry> log_;
   const llvm::Instruction* lastBarrier_ = nullptr;
-  /// The pairs of instructions that are known to race between warps.
-  llvm::DenseSet<std::pair<const llvm::Instruction*, const llvm::Instruction*>> racing_;
+  /// The pairs of instructions that are known to race between warps, and within one.
+  llvm::DenseSet<std::pair<const llvm::Instruction*, const llvm::Instruction*>> racing_, racingInWarp_;
   std::optional<bool> testsAFlag_;
   bool fenced_ = false;
   bool usesBarrierObject_ = false;

@@ -28,6 +28,7 @@ struct Focus {
   llvm::DenseSet<const llvm::Instruction*> unmet;      ///< Calls at which threads may fail to meet.
   llvm::DenseSet<const llvm::Instruction*> unsourced;  ///< Shuffles that may read a lane that is not there.
   llvm::DenseSet<unsigned> buffers;
+  llvm::DenseSet<const llvm::Instruction*> counted;  ///< Calls for `Outcome::attendance`.
 
   bool empty() const { return unmet.empty() && unsourced.empty() && buffers.empty(); }
 };

@@ -34,17 +34,18 @@ void SharedChecks::barrier(const llvm::Instruction& call, const Group& group) {
   races_.barrier(call, group);
   slots_.barrier();
   const Focus& focus = state_.focus;
-  for (const unsigned buffer : focus.buffers) {
-    // After a race within a warp, a trial looks on for one between warps, which needs another repair.
-    const Subject subject = subjectOf(state_.model, buffer);
-    const auto has = [&](Fault fault) {
-      return llvm::any_of(state_.outcome.hazards,
-                          [&](const Hazard& each) { return each.subject == subject && each.fault == fault; });
-    };
-    if (state_.outcome.isHopeless(subject) && !(state_.isTrial() && has(Fault::WarpRace) && !has(Fault::Race)))
+  for (const unsigned buffer : focus.buffers)
+    if (state_.outcome.isHopeless(subjectOf(state_.model, buffer)) && (!state_.isTrial() || hasShownAll(buffer, call)))
       state_.givenUp.insert(buffer);
-  }
   state_.isSettled = state_.givenUp.size() == focus.buffers.size() && focus.unmet.empty() && focus.unsourced.empty();
+}
+
+/// A buffer may have a second fault, so a trial goes on until each access to it has been made, and a loop round this
+/// barrier has since gone round twice.
+bool SharedChecks::hasShownAll(unsigned buffer, const llvm::Instruction& barrier) {
+  constexpr unsigned kVisits = 3;
+  const auto isReached = [&](const llvm::Instruction* access) { return state_.outcome.reached.contains(access); };
+  return llvm::all_of(state_.model.accessesTo(buffer), isReached) && ++lateVisits_[{buffer, &barrier}] >= kVisits;
 }
 
 void SharedChecks::meet(const ThreadSet& from, uint32_t since, Group to) {

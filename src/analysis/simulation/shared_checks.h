@@ -22,10 +22,13 @@ class SharedChecks {
   SharedChecks(BlockState& state, unsigned granule)
       : state_(state), races_(state, granule), slots_(state, granule), stopped_(state.focus.buffers.empty()) {}
 
+  bool hasShownAll(unsigned buffer, const llvm::Instruction& barrier);
+
   BlockState& state_;
   RaceDetector races_;
   WrittenSlots slots_;
   bool stopped_;
+  llvm::DenseMap<std::pair<unsigned, const llvm::Instruction*>, unsigned> lateVisits_;
 };
 
 }  // namespace warpsafe

@@ -6,6 +6,7 @@
 
 #include "analysis/simulation/loop_summaries.h"
 #include "analysis/simulation/meetings.h"
+#include "analysis/simulation/vetting.h"
 
 namespace warpsafe {
 namespace {
@@ -23,7 +24,8 @@ class Executor {
         shared_(state),
         history_(state),
         meetings_(state, history_, shared_),
-        loops_(state, memory_, uniformity) {
+        loops_(state, memory_, uniformity),
+        vetting_(state) {
     for (const BasicBlock* block : flow_.blocks())
       if (const BasicBlock* anchor = flow_.anchor(block);
           anchor && pred_size(block) + (flow_.loopOf(flow_.dominator(block)) != flow_.loopOf(block)) > 1)
@@ -124,6 +126,7 @@ class Executor {
     }
     if (!flow_.passesOn(block)) {
       for (const auto& [thread, guard] : group) state_.exited[thread] = terms_.either(state_.exited[thread], guard);
+      state_.outcome.anyReturned = true;
       state_.lastExit = block->getTerminator();
       return meetings_.settle();
     }
@@ -228,11 +231,13 @@ class Executor {
         group.size() == state_.threads && llvm::all_of(sources, [](const Register* each) { return each->isCommon(); });
     llvm::SmallVector<Term, 4> operands(sources.size());
     std::optional<Term> value;
+    const bool isVetted = vetting_.concerns(instruction);
     for (const Active& active : group) {
       bool same = value.has_value();
       for (const auto [operand, source] : llvm::zip(operands, sources))
         same &= std::exchange(operand, (*source)[active.thread]) == (*source)[active.thread];
       if (!same) value = state_.model.semantics.evaluate(instruction, operands);
+      if (!same && isVetted && active.guard.isTrue()) value = vetting_.vet(instruction, operands, *value);
       if (once) break;
       result.set(active.thread, *value, state_.threads);
     }
@@ -241,6 +246,15 @@ class Executor {
     const std::optional<Term> fromHost = state_.model.hostValue(&instruction);
     const Term settled = fromHost && !value->isConstant() && !state_.isTrial() ? state_.input(*fromHost) : *value;
     result.setAll(settled.isConstant() ? settled : *value);
+  }
+
+  void countVisit(const Instruction& call, const Group& group) {
+    std::vector<uint32_t>& counts = state_.outcome.attendance[&call];
+    counts.resize(state_.threads);
+    for (const auto& [thread, guard] : group) {
+      ++counts[thread];
+      state_.outcome.isApproximate |= !guard.isTrue();
+    }
   }
 
   Taint taintOf(const Instruction& instruction, llvm::ArrayRef<const Register*> sources, unsigned thread) {
@@ -261,13 +275,14 @@ class Executor {
   void act(const Instruction& instruction, const Group& group) {
     const Objects& objects = state_.model.objects;
     const auto ops = memoryOpsOf(instruction);
-    state_.outcome.reached.insert(&instruction);
+    state_.reach(instruction, group);
+    if (state_.focus.counted.contains(&instruction)) countVisit(instruction, group);
+    const llvm::Value* kept = state_.slice.needs(&instruction) ? keptValue(state_.model, instruction) : nullptr;
     for (const llvm::Value* operand : operandsOf(instruction)) {
-      const bool staysLocal =
-          !ops.empty() && operand == ops[0].stored && objects.mayPointTo(ops[0].pointer, Objects::Space::Local);
-      if (!staysLocal || !objects.onlyPointsTo(ops[0].pointer, Objects::Space::Local) ||
-          !state_.slice.needs(&instruction))
-        state_.use(operand, group, instruction, !ops.empty() && !staysLocal);
+      const bool isAddress = llvm::any_of(ops, [&](const MemoryOp& op) { return op.pointer == operand; });
+      const bool isUsed =
+          isAddress || (!ops.empty() && objects.onlyPointsTo(ops.back().pointer, Objects::Space::Global));
+      if (operand != kept || isAddress) state_.use(operand, group, instruction, isUsed);
     }
     shared_.observe(instruction, group);
     if (!ops.empty()) {
@@ -275,6 +290,9 @@ class Executor {
       if (state_.slice.needs(&instruction)) memory_.execute(instruction, ops, group);
       return;
     }
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        call && call->getCalledOperand()->getName() == "vprintf")
+      memory_.taints.use(objects.targets(call->getArgOperand(1)), instruction, group);
     if (describeOpaqueCall(instruction))
       for (const llvm::Value* operand : operandsOf(instruction)) memory_.forget(objects.reachableFrom(operand));
     if (state_.slice.needs(&instruction))
@@ -289,6 +307,7 @@ class Executor {
   History history_;
   Meetings meetings_;
   LoopSummaries loops_;
+  Vetting vetting_;
   std::map<std::pair<unsigned, size_t>, Pending> pending_;
   llvm::DenseMap<const BasicBlock*, std::vector<Term>> anchorGuards_;
 };

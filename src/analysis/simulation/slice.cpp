@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "analysis/simulation/access.h"
+#include "analysis/simulation/kept_taints.h"
 
 namespace warpsafe {
 
@@ -30,6 +31,8 @@ Slice::Slice(const KernelModel& model, const Focus& focus, Options options)
     if (const BasicBlock* anchor = model.flow.anchor(block)) followers_[anchor] = block;
     for (const Instruction& instruction : *block) seed(instruction);
   }
+  if (llvm::any_of(focus.buffers, [&](unsigned buffer) { return model.objects[buffer].isDynamic; }))
+    need(model.instance.sharedBytes());
   if (options.followsValues) seedUses();
   do {
     propagate();
@@ -60,7 +63,8 @@ void Slice::seed(const Instruction& instruction) {
     if (options_.followsMemory || !model_.flow.loopOf(block)) run(instruction);
   } else if (instruction.isTerminator()) {
     if (!model_.flow.passesOn(block)) run(instruction);
-  } else if (!focus_.buffers.empty() && orderingOf(instruction) != Ordering::None) {
+  } else if (focus_.counted.contains(&instruction) ||
+             (!focus_.buffers.empty() && orderingOf(instruction) != Ordering::None)) {
     run(instruction);
   }
   for (const MemoryOp& op : memoryOpsOf(instruction)) {
@@ -93,12 +97,11 @@ void Slice::seedUses() {
     for (const llvm::User* each : carriers[index]->users()) {
       const auto* user = llvm::cast<Instruction>(each);
       if (!model_.flow.isLive(user->getParent())) continue;
-      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
-      if (store && store->getValueOperand() == carriers[index] &&
-          model_.objects.onlyPointsTo(store->getPointerOperand(), Objects::Space::Local)) {
-        need(store);
-        for (const unsigned local : model_.objects.targets(store->getPointerOperand())) {
-          for (const Instruction* reader : std::exchange(readers[local], {})) {
+      if (keptValue(model_, *user) == carriers[index]) {
+        need(user);
+        for (const unsigned holder : model_.objects.targets(memoryOpsOf(*user).front().pointer)) {
+          objectsRead_.insert(holder);  // so that the stores which replace the value run too
+          for (const Instruction* reader : std::exchange(readers[holder], {})) {
             carriers.insert(reader);
             need(reader);
           }

@@ -26,7 +26,7 @@ Sweep::Sweep(Terms& terms, llvm::ArrayRef<SharedAccess> accesses) : terms_(terms
 Sweep::Member Sweep::any() {
   const Term index = terms_.boundedSymbol(32, size_ - 1);
   const Term offset = Family(terms_, guarded_).member(index);
-  return {index.plus(first_.thread), offset, terms_.binary(Op::ULt, offset, Objects::kMaxSharedBytes)};
+  return {index.plus(first_.thread), offset, terms_.binary(Op::ULt, offset, kMaxSharedBytes)};
 }
 
 // Which thread and iteration that would be is a guess. It needs no proof, since the result checks it.

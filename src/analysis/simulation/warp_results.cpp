@@ -26,9 +26,12 @@ class Exchange {
       const SyncOp& op = party_.lanes[lane]->op;
       if (op.isShuffle()) return shuffle(op, lane);
       if (!state_.slice.needs(op.call)) return;
+      if (allHere_) sources_[lane] = party_.present;
       if (!common || op.kind == SyncKind::MatchAny || op.kind == SyncKind::Elect) common = vote(op, lane);
       state_.set(op.call, thread(lane), *common, anyTaint_);
     });
+    if (state_.followsValues && !state_.focus.buffers.empty())
+      state_.laneFlow.record({first_.op.call, party_.firstThread, state_.time}, sources_);
   }
 
  private:
@@ -64,6 +67,7 @@ class Exchange {
       const unsigned from = source.offset;
       missing = party_.present >> from & 1 ? terms_.given(guard, !party_.lanes[from]->guard) : Term::truth(true);
       taint = taints_[from];
+      if (missing.isFalse()) sources_[lane] = 1U << from;
       if (given_ >> from & 1 && (missing.isFalse() || !state_.isTrial())) value = values_[from];
     } else if (!state_.isTrial()) {
       missing = allHere_ ? !semantics.hasLane(Term::of(32, party_.present), source) : terms_.symbol(1);
@@ -127,8 +131,7 @@ class Exchange {
         // clang-format on
       case SyncKind::MatchAll: {
         const Term agree = terms_.equal(matches(), everyone);
-        return state_.model.semantics.wordAndFlag(
-            *op.call, terms_.select(agree, Term::of(32, party_.mask), Term::of(32, 0)), agree);
+        return state_.model.semantics.wordAndFlag(*op.call, terms_.select(agree, everyone, Term::of(32, 0)), agree);
       }
       default:
         return state_.unknown(op.call);
@@ -144,6 +147,7 @@ class Exchange {
   std::array<Term, kWarpSize> values_;
   std::array<Taint, kWarpSize> taints_;
   Taint anyTaint_;
+  LaneFlow::Sources sources_{};
 };
 
 }  // namespace

@@ -62,21 +62,4 @@ void lowerInlinePtx(Function& function) {
 
 std::string unknownMnemonic(const CallBase& call) { return call.getFnAttr(kUnknown).getValueAsString().str(); }
 
-UnknownPtx describePtx(const CallBase& call) {
-  const ptx::Program program = programOf(call);
-  const auto holds = [&](std::initializer_list<StringRef> opcodes, bool ofWarp) {
-    return any_of(program.statements, [&](const ptx::Statement& statement) {
-      return is_contained(opcodes, statement.opcode) && statement.has("warp") == ofWarp;
-    });
-  };
-  const auto jumpsOut = [&](const ptx::Statement& jump) {
-    return jump.opcode == "bra" && none_of(program.statements, [&](const ptx::Statement& label) {
-             return label.opcode.empty() && !jump.operands.empty() && label.mnemonic == jump.operands[0].name;
-           });
-  };
-  return {.hasBarrier = holds({"bar", "barrier"}, false),
-          .hasWarpCall = holds({"shfl", "vote", "match", "redux", "elect"}, false) || holds({"bar"}, true),
-          .mayLeave = holds({"brx", "exit", "ret", "call"}, false) || any_of(program.statements, jumpsOut)};
-}
-
 }  // namespace warpsafe

@@ -20,15 +20,7 @@ void lowerInlinePtx(llvm::Function& function);
 /// Cuts a float to an integer as `cvt.rzi` does: it saturates, and what a NaN gives depends on the widths.
 llvm::Value* floatToInteger(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Type* to, bool isSigned);
 
-/// What can be said about an asm that `lowerInlinePtx` left in place.
-struct UnknownPtx {
-  bool hasBarrier = false;
-  bool hasWarpCall = false;  ///< One that takes a mask.
-  bool mayLeave = false;     ///< It holds an `exit`, a `call`, or a jump to a label that is not its own.
-};
-
-UnknownPtx describePtx(const llvm::CallBase& call);
-/// The first one of such an asm that is not understood, with its modifiers.
+/// Of an asm that `lowerInlinePtx` left in place: the first statement that is not understood, with its modifiers.
 std::string unknownMnemonic(const llvm::CallBase& call);
 
 }  // namespace warpsafe
