@@ -97,3 +97,20 @@ void launchContradicted(int n) {
   assert(n == 4);
   if (n > 9) contradicted<<<1, 32>>>();
 }
+
+// Neither a first value nor a message in between makes an input lost.
+// CHECK-LABEL: ; scanned(
+// CHECK-NEXT: (i32 %count, i32 %"plan->size") {
+__global__ void scanned(int, int) {}
+struct Plan {
+  int size;
+  float* data;
+};
+static void ask(int* answer) { scanf("%d", answer); }
+void launchScanned(Plan* plan) {
+  int count = 0;
+  ask(&count);
+  cudaMalloc(&plan->data, 4);
+  fprintf(stderr, "ready");
+  scanned<<<1, 32>>>(count, plan->size);
+}

@@ -104,8 +104,8 @@ std::optional<Term> Evaluator::modelRuntime(const Call& call, StringRef name) {
                   llvm::ConstantInt::get(terms_.integer(32), asked.ends_with("WarpSize") ? kWarpSize : kMaxThreads));
   } else if (name == "cudaOccupancyMaxPotentialBlockSize" && constantOf(call.arguments.back()) == 0) {
     // With no limit of the caller's, it suggests whole warps.
-    Term size = terms_.input(terms_.integer(32), Origin::Lost, {.text = "blockSize"});
-    memory_.forget(call.arguments[0], sizeof(int));
+    Term size = terms_.input(terms_.integer(32), Origin::Open, {.text = "blockSize"});
+    memory_.forget(call.arguments[0], sizeof(int), Origin::Open);
     memory_.store(call.arguments[1],
                   terms_.both(size, llvm::ConstantInt::get(size->getType(), 2 * kMaxThreads - kWarpSize)));
   } else if (!accessDeviceVariable(call, name) && !launchThroughRuntime(call, name)) {

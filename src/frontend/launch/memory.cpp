@@ -142,7 +142,10 @@ void Memory::append(Object& object, const Write& write) {
   if (!write.path || object.frozen) return;
   object.log.push_back(write);
   journal_.emplace_back(object.index, write.offset, write.size);
-  if (object.exposed && write.kind != Write::Kind::Unknown) atRisk_.insert(&object);
+  if (object.exposed && write.kind != Write::Kind::Unknown) {
+    atRisk_.insert(&object);
+    object.assigned.emplace(write.offset, write.size);
+  }
   if (!object.exposed && object.kind != Object::Kind::Global) return;
   llvm::SetVector<Term> bases;
   if (write.value && write.value->getType()->isPointerTy()) addBases(write.value, bases);
@@ -267,9 +270,15 @@ void Memory::exposeAll(llvm::SetVector<Term> bases) {
 }
 
 void Memory::forgetExposedBut(const Object* spared) {
-  // Pointers that were not followed are many and soon dead, so their objects are forgotten once, on every path.
   for (Object* object : atRisk_) {
     if (object == spared) continue;
+    if (object->kind == Object::Kind::Foreign && !object->isLost()) {
+      // New inputs in place of the open ones would escape their guards.
+      for (const auto& [offset, size] : object->assigned)
+        append(*object, {.path = flow_.here, .offset = offset, .size = size});
+      continue;
+    }
+    // Pointers that were not followed are many and soon dead, so their objects are forgotten once, on every path.
     append(*object, {.path = object->isLost() ? flow_.start() : flow_.here, .offset = -kWhole, .size = 2 * kWhole});
   }
   atRisk_.remove_if([&](const Object* object) { return object != spared && object->isLost(); });
@@ -283,10 +292,12 @@ std::vector<Term> Memory::published() {
   return {bases.begin(), bases.end()};
 }
 
-bool Memory::holdsValues(Term address) {
+bool Memory::holdsValuesBeside(Term address, int64_t size) {
   return llvm::any_of(targets(address), [&](const Target& target) {
+    const std::optional<int64_t> offset = constantOf(target.offset);
+    const Write own = {.offset = offset.value_or(0), .size = offset ? size : 0};
     return llvm::any_of(objectAt(target.base).log,
-                        [](const Write& write) { return write.kind != Write::Kind::Unknown; });
+                        [&](const Write& write) { return write.kind != Write::Kind::Unknown && !own.forgets(write); });
   });
 }
 

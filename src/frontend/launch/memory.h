@@ -40,7 +40,9 @@ class Memory {
   /// The pointers that were stored where code out of sight can find them.
   std::vector<Term> published();
   bool isExposed(Term object) { return objectAt(object).exposed; }
-  bool holdsValues(Term address);
+  bool holdsValues(Term address) { return holdsValuesBeside(address, 0); }
+  /// Whether something is known of the object, outside the `size` bytes at `address`.
+  bool holdsValuesBeside(Term address, int64_t size);
   /// Whether `address` lies in an object that came from outside and has not been written since.
   bool isUntouched(Term address);
 
@@ -91,6 +93,7 @@ class Memory {
     bool frozen = false;
     bool exposed = false;
     llvm::SmallVector<Write, 1> log;
+    std::set<std::pair<int64_t, int64_t>> assigned;  ///< The ranges that got a value while it was exposed.
 
     /// Whether it lies behind a pointer that was not followed.
     bool isLost() const { return kind == Kind::Foreign && log.front().origin == Origin::Lost; }

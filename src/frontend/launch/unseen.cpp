@@ -9,6 +9,12 @@ namespace {
 
 bool isInStd(Function function) { return function->getDeclContext()->getEnclosingNamespaceContext()->isStdNamespace(); }
 
+/// Whether it is the inside of a file, a stream or the like, which holds nothing of the user's.
+bool isHandle(QualType pointee) {
+  const CXXRecordDecl* record = pointee->getAsCXXRecordDecl();
+  return record && (!record->hasDefinition() || nameOf(record) == "_IO_FILE");
+}
+
 /// Whether a library function may run the code that it is handed at some later call, as a thread or a stream does.
 bool mayKeepCode(Function function) {
   const StringRef name = nameOf(function);
@@ -77,10 +83,11 @@ Term Evaluator::skip(const Call& call) {
     if (!argument || !argument->getType()->isPointerTy()) continue;
     const bool isPointer = !expr->isGLValue() && expr->getType()->isPointerType();
     const int64_t size = isPointer ? bytesBehind(call, expr) : types_.sizeOf(expr->getType());
+    const QualType type = isPointer ? expr->getType()->getPointeeType() : expr->getType();
+    if (isLibrary && isHandle(type)) continue;
     // The sizes that lie beside the call's input are not opened with it.
-    const bool mayMix = size == kWhole && memory_.holdsValues(argument);
-    handOver(call, argument, isPointer ? expr->getType()->getPointeeType() : expr->getType(), size,
-             mayMix ? Origin::Lost : origin);
+    const bool mayMix = size == kWhole && memory_.holdsValuesBeside(argument, types_.strideOf(type));
+    handOver(call, argument, type, size, mayMix ? Origin::Lost : origin);
   }
   if (!isLibrary) {
     runUnseen(call.callee);
