@@ -106,9 +106,10 @@ std::optional<Record> withChosenBlockLost(Terms& terms, Record record) {
     Term part = parts[next];
     if (const Input* input = terms.inputOf(part)) {
       if (input->origin == Origin::Chosen) replaced[part] = terms.input(part->getType(), Origin::Lost, input->name);
-    } else if (auto* operation = llvm::dyn_cast<llvm::Instruction>(part)) {
-      // What only picks one of several sizes is no size.
-      parts.insert_range(llvm::drop_begin(operation->operand_values(), llvm::isa<llvm::SelectInst>(part)));
+    } else if (llvm::isa<llvm::CastInst, llvm::SelectInst>(part)) {
+      // Nothing is assumed of a size that is computed, or of what only picks one of several.
+      auto operands = llvm::cast<llvm::Instruction>(part)->operand_values();
+      parts.insert_range(llvm::drop_begin(operands, llvm::isa<llvm::SelectInst>(part)));
     }
   }
   if (replaced.empty()) return std::nullopt;
