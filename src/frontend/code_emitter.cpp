@@ -6,7 +6,7 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/IR/Module.h>
 
-#include "frontend/bad_assembly.h"
+#include "frontend/slips/bad_assembly.h"
 
 namespace warpsafe {
 

@@ -70,13 +70,12 @@ std::string likelyFlag(unsigned id, StringRef message, const Unit& unit) {
 void CompileErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) {
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
   if (getNumErrors() <= kShownErrors) printer_.HandleDiagnostic(level, diagnostic);
-  if (level < clang::DiagnosticsEngine::Error) return;
   observe_(diagnostic);
-  if (getNumErrors() > 1) return;
+  if (level < clang::DiagnosticsEngine::Error || getNumErrors() > 1) return;
   if (diagnostic.hasSourceManager())
     if (const clang::PresumedLoc at = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
         at.isValid())
-      firstLine_ = {at.getFilename(), at.getLine()};
+      first_ = {diagnostic.getID(), at.getFilename() + (":" + std::to_string(at.getLine()))};
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
   hint_ = likelyFlag(diagnostic.getID(), message, unit_);

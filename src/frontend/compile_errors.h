@@ -13,9 +13,13 @@ namespace warpsafe {
 class CompileErrors : public clang::DiagnosticConsumer {
  public:
   using Observer = std::function<void(const clang::Diagnostic&)>;
-  using Line = std::pair<std::string, unsigned>;
 
-  /// `observe` is shown each error.
+  struct First {
+    unsigned id = 0;
+    std::string line;  ///< `FILE:LINE`, if the error has a place.
+  };
+
+  /// `observe` is shown each error and its notes.
   CompileErrors(const Unit& unit, clang::DiagnosticOptions& options, Observer observe)
       : unit_(unit), observe_(std::move(observe)), printer_(stream_, options) {}
 
@@ -26,13 +30,12 @@ class CompileErrors : public clang::DiagnosticConsumer {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
 
   std::string text() const;
-  /// Where the first error is.
-  const Line& firstLine() const { return firstLine_; }
+  const First& first() const { return first_; }
 
  private:
   const Unit& unit_;
   Observer observe_;
-  Line firstLine_;
+  First first_;
   std::string messages_;
   std::string hint_;
   llvm::raw_string_ostream stream_{messages_};

@@ -20,10 +20,8 @@ constexpr StringRef kOfClang[] = {"__clang__",         "__clang_major__", "__cla
                                   "__clang_version__", "__llvm__"};
 constexpr StringRef kGccVersion[] = {"__GNUC__", "__GNUG__"};
 
-/// The prelude hides each of these until a header of the toolkit is included whose name begins so.
-constexpr std::pair<StringRef, StringRef> kHiddenByPrelude[] = {{"CUDA_VERSION", "cuda.h"}, {"LARGE_SIZE", "curand_"},
-                                                                {"MEXP", "curand_"},        {"QUALIFIERS", "curand_"},
-                                                                {"TBL_SIZE", "curand_"},    {"THREAD_NUM", "curand_"}};
+/// The prelude hides it until cuda.h is included.
+constexpr StringRef kVersion = "CUDA_VERSION";
 
 /// A project may bring its own copy of CCCL. Each of its folders is known by its name and by a file in it.
 constexpr std::pair<StringRef, StringRef> kCcclFolders[] = {
@@ -55,7 +53,7 @@ class CompilerIdentity : public PPCallbacks {
     if (answers_.empty()) prepareAnswers(at);
     for (const Answer& answer : answers_) define(answer.name, isNvcc ? answer.ofNvcc : answer.ofClang, at);
     // CCCL counts on Clang to have read cuda.h.
-    IdentifierInfo* version = identifier("CUDA_VERSION");
+    IdentifierInfo* version = identifier(kVersion);
     if (std::exchange(lendsVersion_, !isNvcc && !preprocessor_.isMacroDefined(version))) define(version, nullptr, at);
     if (lendsVersion_) define(version, firstDefinitionOf(version), at);
   }
@@ -64,11 +62,9 @@ class CompilerIdentity : public PPCallbacks {
                           CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*searchPath*/,
                           StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind /*kind*/) override {
-    if (!file || !file->getName().starts_with(toolkit_)) return;
-    lendsVersion_ &= path::filename(file->getName()) != "cuda.h";
-    for (const auto& [name, header] : kHiddenByPrelude)
-      if (path::filename(file->getName()).starts_with(header) && !preprocessor_.isMacroDefined(identifier(name)))
-        define(identifier(name), firstDefinitionOf(identifier(name)), hash);
+    if (!file || !file->getName().starts_with(toolkit_) || path::filename(file->getName()) != "cuda.h") return;
+    lendsVersion_ = false;
+    define(identifier(kVersion), firstDefinitionOf(identifier(kVersion)), hash);
   }
 
   void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override { noteAsked(name); }

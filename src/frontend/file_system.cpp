@@ -49,27 +49,31 @@ class RespellingFileSystem : public llvm::vfs::ProxyFileSystem {
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
     auto file = ProxyFileSystem::openFileForRead(path);
-    if (!file || path.str().starts_with(toolkit_)) return file;
-    return std::make_unique<Source>(std::move(*file));
+    const bool isCurand = path.str().ends_with("/curand_mtgp32_kernel.h");
+    if (!file || (!isCurand && path.str().starts_with(toolkit_))) return file;
+    return std::make_unique<Source>(std::move(*file), isCurand ? dropCoordinateDeclarations : respellForClang);
   }
 
  private:
   class Source : public llvm::vfs::File {
    public:
-    explicit Source(std::unique_ptr<File> file) : file_(std::move(file)) {}
+    using Respell = decltype(&respellForClang);
+
+    Source(std::unique_ptr<File> file, Respell respell) : file_(std::move(file)), respell_(respell) {}
     llvm::ErrorOr<llvm::vfs::Status> status() override { return file_->status(); }
     std::error_code close() override { return file_->close(); }
 
     llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t size,
                                                                  bool /*nullTerminated*/, bool isVolatile) override {
       auto buffer = file_->getBuffer(name, size, true, isVolatile);
-      const auto mended = buffer ? respellForClang((*buffer)->getBuffer()) : std::nullopt;
+      const auto mended = buffer ? respell_((*buffer)->getBuffer()) : std::nullopt;
       if (mended) return llvm::MemoryBuffer::getMemBufferCopy(*mended, name);
       return buffer;
     }
 
    private:
     std::unique_ptr<File> file_;
+    Respell respell_;
   };
 
   std::string toolkit_;

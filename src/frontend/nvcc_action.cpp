@@ -10,9 +10,9 @@
 #include "frontend/compile_errors.h"
 #include "frontend/compiler_identity.h"
 #include "frontend/shared_attribute.h"
-#include "frontend/slips.h"
+#include "frontend/slips/slips.h"
+#include "frontend/slips/unused_templates.h"
 #include "frontend/source_limits.h"
-#include "frontend/unused_templates.h"
 
 namespace warpsafe {
 namespace {
@@ -23,6 +23,8 @@ using namespace clang;
 constexpr diag::kind kHarmless[] = {
     diag::err_found_in_dependent_base,  // A call without `this->`.
     diag::err_cuda_nonstatic_constdev,  // `__device__ __shared__` in a function.
+    diag::err_template_param_shadow,
+    diag::err_switch_into_protected_scope,  // A `case` after a variable that has an initializer.
 };
 
 /// nvcc passes over an unrolling hint that makes no sense where it stands, and Clang does not. No hint changes a
@@ -30,9 +32,11 @@ constexpr diag::kind kHarmless[] = {
 class NoUnrollHints : public SemaConsumer {
   /// By now the parser has added its handlers. They are removed by name.
   void InitializeSema(Sema& sema) override {
-    auto* ignore = new EmptyPragmaHandler("unroll");
-    sema.getPreprocessor().RemovePragmaHandler(ignore);
-    sema.getPreprocessor().AddPragmaHandler(ignore);
+    for (const char* name : {"unroll", "nounroll"}) {
+      auto* ignore = new EmptyPragmaHandler(name);
+      sema.getPreprocessor().RemovePragmaHandler(ignore);
+      sema.getPreprocessor().AddPragmaHandler(ignore);
+    }
   }
 };
 
@@ -49,11 +53,11 @@ class NvccAction : public ASTFrontendAction {
   NvccAction(const Unit& unit, TranslationUnitKind kind, const ConsumerFactory& makeConsumer, Lessons& lessons)
       : unit_(unit), kind_(kind), makeConsumer_(makeConsumer), lessons_(lessons), unused_(lessons.skipped) {}
 
-  void noteError(const Diagnostic& error) {
-    if (!isParsing_ || !getCompilerInstance().hasSema()) return;
+  void note(const Diagnostic& message) {
+    if (!tokens_ || !getCompilerInstance().hasSema()) return;
     const Sema& sema = getCompilerInstance().getSema();
-    slips_.noteError(error, sema);
-    unused_.noteError(sema);
+    slips_.note(message, sema);
+    if (!sema.getDiagnostics().getDiagnosticIDs()->isNote(message.getID())) unused_.noteError(message.getID(), sema);
   }
 
   bool hasLearnt() const { return hasLearnt_; }
@@ -67,11 +71,11 @@ class NvccAction : public ASTFrontendAction {
     preprocessor.addPPCallbacks(passForNvcc(preprocessor, unit_.toolkit, lessons_.host, dependsOnHost_));
     preprocessor.setTokenWatcher([this, &compiler](const Token& token) {
       limitTokens(compiler, token);
-      slips_.noteToken(token);
+      tokens_->add(token);
       lessons_.edits.apply(compiler.getPreprocessor(), token);
     });
     compiler.getFrontendOpts().SkipFunctionBodies = !lessons_.skipped.empty();
-    isParsing_ = true;
+    tokens_.emplace(preprocessor, lessons_.edits);
     std::vector<std::unique_ptr<ASTConsumer>> consumers;
     consumers.push_back(limitParse(compiler));
     consumers.push_back(std::make_unique<NoUnrollHints>());
@@ -81,13 +85,11 @@ class NvccAction : public ASTFrontendAction {
   }
 
   void EndSourceFileAction() override {
-    isParsing_ = false;
     CompilerInstance& compiler = getCompilerInstance();
     if (!compiler.getDiagnostics().hasErrorOccurred()) return;
     compiler.getFrontendOpts().DisableFree = false;  // Another parse may follow.
-    // An error in a header that is checked alone more likely shows that something must come before it.
-    const bool maySkip = unit_.path.ends_with(".cu") || unit_.path.ends_with(".cpp");
-    hasLearnt_ = slips_.mend(compiler.getPreprocessor(), lessons_.edits) || (maySkip && unused_.skipFaulty());
+    slips_.mend(*tokens_);
+    hasLearnt_ = tokens_->hasNewEdits() || unused_.skipFaulty();
   }
 
   const Unit& unit_;
@@ -96,14 +98,14 @@ class NvccAction : public ASTFrontendAction {
   Lessons& lessons_;
   Slips slips_;
   UnusedTemplates unused_;
-  bool isParsing_ = false;
+  std::optional<ParsedTokens> tokens_;
   bool hasLearnt_ = false;
   bool dependsOnHost_ = false;
 };
 
 struct Failure {
   std::string text;
-  CompileErrors::Line line;
+  CompileErrors::First first;
   bool dependsOnHost = false;
 };
 
@@ -114,7 +116,7 @@ std::optional<Failure> parseAndMend(const CompilerInvocation& invocation, const 
   for (Lessons lessons{host};;) {
     NvccAction action(unit, kind, makeConsumer, lessons);
     const auto own = std::make_shared<CompilerInvocation>(invocation);
-    CompileErrors errors(unit, own->getDiagnosticOpts(), [&](const Diagnostic& error) { action.noteError(error); });
+    CompileErrors errors(unit, own->getDiagnosticOpts(), [&](const Diagnostic& message) { action.note(message); });
     CompilerInstance compiler(own);
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
@@ -124,9 +126,10 @@ std::optional<Failure> parseAndMend(const CompilerInvocation& invocation, const 
         compiler.getDiagnostics().setSeverity(error, diag::Severity::Ignored, {});
     compiler.setVerboseOutputStream(llvm::nulls());
     if (compiler.ExecuteAction(action)) return std::nullopt;
-    // Where a mend did not help, or a skipped body is needed, the earlier message is about what the user wrote.
-    const bool hasMovedOn = errors.firstLine() != failure.line && errors.firstLine() != CompileErrors::Line();
-    if (failure.text.empty() || hasMovedOn) failure = {errors.text(), errors.firstLine()};
+    // Where a mend made another error of one, or a skipped body is needed, the earlier message is the user's.
+    const CompileErrors::First& first = errors.first();
+    const bool isOfMend = first.line.empty() || (first.line == failure.first.line && first.id != failure.first.id);
+    if (failure.text.empty() || !isOfMend) failure = {errors.text(), first};
     failure.dependsOnHost = action.dependsOnHost();
     if (!action.hasLearnt()) return failure;
   }

@@ -100,4 +100,12 @@ std::optional<std::string> respellForClang(llvm::StringRef text) {
   return mended == text ? std::nullopt : std::optional(std::move(mended));
 }
 
+std::optional<std::string> dropCoordinateDeclarations(llvm::StringRef text) {
+  std::string mended = text.str();
+  for (const llvm::StringRef declaration : {"extern const dim3 blockDim;", "extern const uint3 threadIdx;"})
+    if (const size_t at = text.find(declaration); at != llvm::StringRef::npos)
+      mended.replace(at, declaration.size(), declaration.size(), ' ');
+  return mended;
+}
+
 }  // namespace warpsafe

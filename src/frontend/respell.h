@@ -12,4 +12,7 @@ namespace warpsafe {
 /// operands with no comma. Every other token stays where it was. Gives nothing if there is nothing to mend.
 std::optional<std::string> respellForClang(llvm::StringRef text);
 
+/// A header of cuRAND declares `threadIdx` and `blockDim` for the host, where Clang has them already.
+std::optional<std::string> dropCoordinateDeclarations(llvm::StringRef text);
+
 }  // namespace warpsafe

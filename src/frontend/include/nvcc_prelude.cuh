@@ -25,20 +25,12 @@
 #define _NV_RSQRT_SPECIFIER
 #endif
 
-// Clang reads cuda.h and a part of cuRAND, and nvcc does not. Their macros come back when a file asks for them.
+// Clang reads cuda.h, and nvcc does not. Its version comes back when a file includes it.
 #pragma push_macro("CUDA_VERSION")
-#pragma push_macro("LARGE_SIZE")
-#pragma push_macro("MEXP")
-#pragma push_macro("QUALIFIERS")
-#pragma push_macro("TBL_SIZE")
-#pragma push_macro("THREAD_NUM")
+#define WARPSAFE_IN_PRELUDE
 #include <__clang_cuda_runtime_wrapper.h>
+#undef WARPSAFE_IN_PRELUDE
 #pragma pop_macro("CUDA_VERSION")
-#pragma pop_macro("LARGE_SIZE")
-#pragma pop_macro("MEXP")
-#pragma pop_macro("QUALIFIERS")
-#pragma pop_macro("TBL_SIZE")
-#pragma pop_macro("THREAD_NUM")
 
 // Clang leaves it empty, which `#if __CUDACC__` does not take.
 #undef __CUDACC__
@@ -60,6 +52,15 @@
 
 #undef __shared__
 #define __shared__ __attribute__((warpsafe_shared))
+
+// With no size, it is left to the launch.
+#undef __cluster_dims__
+#define __cluster_dims__(...) __VA_OPT__(__attribute__((cluster_dims(__VA_ARGS__))))
+
+// nvcc wraps a lambda of the device in a type that the host must treat with care. Clang has no need to.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
 // Clang knows managed memory only for HIP.
 #undef __managed__

@@ -1,4 +1,4 @@
-#include "frontend/bad_assembly.h"
+#include "frontend/slips/bad_assembly.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/DiagnosticAST.h>

@@ -1,7 +1,8 @@
-#include "frontend/unused_templates.h"
+#include "frontend/slips/unused_templates.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Sema/Sema.h>
 
 namespace warpsafe {
@@ -11,6 +12,13 @@ using namespace clang;
 
 Place placeOf(const Decl& declaration) {
   return warpsafe::placeOf(declaration.getLocation(), declaration.getASTContext().getSourceManager());
+}
+
+bool isOfSyntaxOrLookup(unsigned id) {
+  constexpr unsigned kUndeclared[] = {diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest,
+                                      diag::err_unknown_typename,   diag::err_unknown_typename_suggest,
+                                      diag::err_no_template,        diag::err_no_template_suggest};
+  return id < diag::DIAG_START_AST || llvm::is_contained(kUndeclared, id);
 }
 
 }  // namespace
@@ -23,7 +31,7 @@ class UnusedTemplates::Consumer : public ASTConsumer {
 
   void HandleCXXImplicitFunctionInstantiation(FunctionDecl* instance) override {
     if (const FunctionDecl* pattern = owner_.faulty_.empty() ? nullptr : instance->getTemplateInstantiationPattern())
-      owner_.used_.insert(placeOf(*pattern));
+      owner_.needed_.insert(placeOf(*pattern));
   }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
@@ -43,17 +51,17 @@ class UnusedTemplates::Consumer : public ASTConsumer {
 
 std::unique_ptr<ASTConsumer> UnusedTemplates::consumer() { return std::make_unique<Consumer>(*this); }
 
-void UnusedTemplates::noteError(const Sema& sema) {
+void UnusedTemplates::noteError(unsigned id, const Sema& sema) {
   const FunctionDecl* outermost = nullptr;
   for (const DeclContext* context = sema.CurContext; context; context = context->getLexicalParent())
     if (const auto* function = dyn_cast<FunctionDecl>(context)) outermost = function;
-  if (outermost && outermost->isDependentContext() && !sema.inTemplateInstantiation())
-    faulty_.insert(placeOf(*outermost));
+  if (!outermost || !outermost->isDependentContext() || sema.inTemplateInstantiation()) return;
+  (isOfSyntaxOrLookup(id) ? needed_ : faulty_).insert(placeOf(*outermost));
 }
 
 bool UnusedTemplates::skipFaulty() {
   const size_t before = skipped_.size();
-  std::ranges::set_difference(faulty_, used_, std::inserter(skipped_, skipped_.end()));
+  std::ranges::set_difference(faulty_, needed_, std::inserter(skipped_, skipped_.end()));
   return skipped_.size() > before;
 }
 

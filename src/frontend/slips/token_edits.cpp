@@ -1,4 +1,4 @@
-#include "frontend/token_edits.h"
+#include "frontend/slips/token_edits.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -49,9 +49,11 @@ void TokenEdits::apply(Preprocessor& preprocessor, const Token& token) const {
   if (!found->second.replaces) tokens.push_back(token);
 
   // The watcher is shown the very token that the parser gets, and a parser that may backtrack has a copy already.
+  auto& given = const_cast<Token&>(token);
   if (preprocessor.isBacktrackEnabled() && preprocessor.IsPreviousCachedToken(token))
-    preprocessor.ReplacePreviousCachedToken(tokens.front());
-  const_cast<Token&>(token) = tokens.front();
+    preprocessor.ReplacePreviousCachedToken(llvm::ArrayRef(tokens).take_front());
+  if (tokens.empty()) return preprocessor.Lex(given);
+  given = tokens.front();
   llvm::ArrayRef<Token> rest = llvm::ArrayRef(tokens).drop_front();
   if (!rest.empty())
     preprocessor.EnterTokenStream(rest.copy(preprocessor.getPreprocessorAllocator()), /*DisableMacroExpansion=*/true,

@@ -3,7 +3,7 @@
 #include <memory>
 #include <set>
 
-#include "frontend/token_edits.h"
+#include "frontend/slips/token_edits.h"
 
 namespace clang {
 class ASTConsumer;
@@ -14,14 +14,14 @@ namespace warpsafe {
 
 using SkippedBodies = std::set<Place>;
 
-/// nvcc does not read the body of a templated function that has no instance, so an error in one is none. The next parse
-/// skips such a body, and fails if it has an instance after all.
+/// In a templated function that has no instance, nvcc checks little more than the syntax and that the names are
+/// declared. The next parse skips a body with any other error, and fails if it has an instance after all.
 class UnusedTemplates {
  public:
   explicit UnusedTemplates(SkippedBodies& skipped) : skipped_(skipped) {}
 
   std::unique_ptr<clang::ASTConsumer> consumer();
-  void noteError(const clang::Sema& sema);
+  void noteError(unsigned id, const clang::Sema& sema);
   /// Returns whether there is more to skip.
   bool skipFaulty();
 
@@ -30,7 +30,7 @@ class UnusedTemplates {
 
   SkippedBodies& skipped_;
   std::set<Place> faulty_;
-  std::set<Place> used_;  ///< Of the faulty ones.
+  std::set<Place> needed_;  ///< Those that are used, or that nvcc refuses too.
 };
 
 }  // namespace warpsafe
