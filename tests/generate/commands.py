@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tree import SIGNATURE, Kernel, second_file, source
+
 DRIVER = Path(__file__).with_name("driver.cuh")
 TIME_LIMIT = 600  # Seconds. Only a command that hangs gets near it.
 
@@ -48,6 +50,17 @@ class Verdict:
         return "refuted" if self.findings else "undecided" if self.undecided else "proved"
 
 
+class Text(NamedTuple):
+    """A kernel's own file, and its second one if it has any."""
+
+    own: str
+    second: str = ""
+
+
+def text_of(kernel: Kernel) -> Text:
+    return Text(source(kernel), second_file(kernel))
+
+
 class Ran(NamedTuple):
     faults: list[Result]
     outputs: list[str]
@@ -63,12 +76,27 @@ def _call(*words: str | Path, good: Sequence[int] = (0, 1)) -> subprocess.Comple
     return done
 
 
-def program(sources: Sequence[str]) -> str:
+def _in_namespaces(texts: Sequence[str]) -> str:
+    return "".join(f"namespace case{index} {{\n{text}}}\n" for index, text in enumerate(texts))
+
+
+def program(texts: Sequence[Text]) -> Text:
     """`check` does not see the driver, so every argument stays open."""
-    kernels = "".join(f"namespace case{index} {{\n{text}}}\n" for index, text in enumerate(sources))
-    table = ", ".join(f"case{index}::launch" for index in range(len(sources)))
+    entry = f"void enter({SIGNATURE}, int threads);\n"
+    kernels = _in_namespaces([text.own + entry * bool(text.second) for text in texts])
+    table = ", ".join(f"case{index}::{'enter' if text.second else 'launch'}" for index, text in enumerate(texts))
     launches = f"void (*const kLaunches[])(const int*, unsigned*, int, int, int) = {{{table}}};"
-    return f"{kernels}#ifdef DRIVER\n{launches}\n{DRIVER.read_text()}#endif\n"
+    own = f"{kernels}#ifdef DRIVER\n{launches}\n{DRIVER.read_text()}#else\nint main() {{}}\n#endif\n"
+    return Text(own, _in_namespaces([text.second for text in texts]) if any(text.second for text in texts) else "")
+
+
+def _write(path: Path, text: Text) -> list[Path]:
+    path.write_text(text.own)
+    if not text.second:
+        return [path]
+    second = path.with_stem(f"{path.stem}_second")
+    second.write_text(text.second)
+    return [path, second]
 
 
 def argument(index: int, launch: Input) -> str:
@@ -76,21 +104,28 @@ def argument(index: int, launch: Input) -> str:
 
 
 class File:
-    def __init__(self, path: Path, sources: Sequence[str]) -> None:
+    def __init__(self, path: Path, texts: Sequence[Text]) -> None:
         self.path = path
-        text = program(sources)
-        path.write_text(text)
-        self.starts = [number for number, each in enumerate(text.splitlines(), 1) if each.startswith("namespace case")]
+        text = program(texts)
+        self.paths = _write(path, text)
+        numbered = enumerate(text.own.splitlines(), 1)
+        self.starts = [number for number, each in numbered if each.startswith("namespace case")]
 
     def check(self) -> list[Verdict]:
-        done = _call("warpsafe", "check", "--strict", "--no-repairs", "--format=sarif", self.path)
+        done = _call("warpsafe", "check", "--strict", "--no-repairs", "--format=sarif", *self.paths)
         verdicts = [Verdict() for _ in self.starts]
 
         def line_of(place: dict[str, Any]) -> int:
             return int(place["physicalLocation"]["region"]["startLine"])
 
+        def is_own(place: dict[str, Any]) -> bool:
+            return str(place["physicalLocation"]["artifactLocation"]["uri"]).endswith(self.path.name)
+
         for each in json.loads(done.stdout)["runs"][0]["results"]:
-            lines = [line_of(place) for place in each["locations"] + each.get("relatedLocations", [])]
+            places = each["locations"] + each.get("relatedLocations", [])
+            lines = [line_of(place) for place in places if is_own(place)]
+            if each["level"] == "note" and each["ruleId"] != "undecided":
+                continue
             index = bisect.bisect(self.starts, lines[0]) - 1
             lines = [number - self.starts[index] for number in lines]
             result = Result(
@@ -99,8 +134,8 @@ class File:
             (verdicts[index].undecided if result.rule == "undecided" else verdicts[index].findings).append(result)
         return verdicts
 
-    def build(self) -> "File":
-        _call("warpsafe-nvcc", "-DDRIVER", self.path, "-o", self.path.with_suffix(""), good=(0,))
+    def build(self, *macros: str) -> "File":
+        _call("warpsafe-nvcc", "-DDRIVER", *macros, *self.paths, "-o", self.path.with_suffix(""), good=(0,))
         return self
 
     def run(self, index: int, inputs: Sequence[Input]) -> Ran:
@@ -116,10 +151,8 @@ class File:
         return Ran(faults, [each.split()[1] for each in done.stdout.splitlines()])
 
 
-def fix(folder: Path, sources: Sequence[str]) -> list[str]:
+def fix(folder: Path, text: Text) -> Text:
     """Each trial of a repair checks a whole file, so here each kernel has its own."""
-    paths = [folder / f"faulty{index}.cu" for index in range(len(sources))]
-    for path, text in zip(paths, sources, strict=True):
-        path.write_text(text)
-        _call("warpsafe", "fix", path)
-    return [path.read_text() for path in paths]
+    path = folder / "faulty.cu"
+    _call("warpsafe", "fix", *_write(path, text))
+    return text._replace(own=path.read_text())

@@ -1,6 +1,7 @@
 // The end of a program of generated kernels. It follows their table, `kLaunches`.
 //
-// Each argument is one launch, as "kernel,n,m,threads,data". It prints that, and a hash of the output.
+// Each argument is one launch, as "kernel,n,m,threads,data". It prints that, and a hash of the output or
+// that the launch was refused.
 #include <stdio.h>
 
 constexpr int kInputs = 1024;
@@ -29,7 +30,11 @@ int main(int count, char** words) {
     fill(in, data);
     for (int index = 0; index < kOutputs; ++index) out[index] = 0;
     kLaunches[kernel](in, out, n, m, threads);
-    if (cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess) return 2;
+    if (cudaGetLastError() != cudaSuccess) {
+      printf("%s refused\n", words[word]);
+      continue;
+    }
+    if (cudaDeviceSynchronize() != cudaSuccess) return 2;
     unsigned hash = 0;
     for (int index = 0; index < kOutputs; ++index) hash = (hash ^ out[index]) * 16777619 + (hash >> 15);
     printf("%s %08x\n", words[word], hash);

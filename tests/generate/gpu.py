@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from commands import File, argument, program
+from commands import File, Text, argument, program, text_of
 from properties import inputs_for, is_deterministic
-from tree import Kernel, source
+from tree import Kernel
 
 
 def export(kernels: Sequence[Kernel], folder: Path, target: Path) -> int:
     """A kernel counts as correct if `check` finds nothing in it, and `run` nothing in its launches."""
-    file = File(folder / "kernels.cu", [source(kernel) for kernel in kernels]).build()
-    sources: list[str] = []
+    file = File(folder / "kernels.cu", [text_of(kernel) for kernel in kernels]).build()
+    texts: list[Text] = []
     expected = ""
     for index, (kernel, verdict) in enumerate(zip(kernels, file.check(), strict=True)):
         inputs = inputs_for(kernel)
         ran = file.run(index, inputs)
-        if verdict.findings or ran.faults or not is_deterministic(kernel):
+        if verdict.findings or ran.faults or "refused" in ran.outputs or not is_deterministic(kernel):
             continue
         for launch, output in zip(inputs, ran.outputs, strict=True):
-            expected += f"{argument(len(sources), launch)} {output}\n"
-        sources.append(f"// seed {kernel.seed}\n{source(kernel)}")
-    target.with_suffix(".cu").write_text(program(sources))
+            expected += f"{argument(len(texts), launch)} {output}\n"
+        text = text_of(kernel)
+        texts.append(text._replace(own=f"// seed {kernel.seed}\n{text.own}"))
+    target.with_suffix(".cu").write_text("".join(program(texts)))
     target.with_suffix(".txt").write_text(expected)
-    return len(sources)
+    return len(texts)

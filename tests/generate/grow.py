@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from decisions import Decisions
+from settings import set_up
 from sharing import Sharing
+from tasks import task_kernel
 from tree import BARRIER, Block, Kernel, Launch, Node, branch, flat, helper, let, line, lines, loop
 from values import Dice, Level, Place, Values
 from warp_calls import WarpCalls
@@ -16,6 +18,7 @@ SHAPES: tuple[tuple[int, ...], ...] = (
     *[(32,), (96,), (128,), (48,), (40,), (20,)],
     *[(8, 8), (16, 4), (32, 2), (12, 4), (4, 4, 4), (), ()],
 )
+TASK_EVERY = 25
 STORE = "out[g] += acc + x0 + 8 * x1;"
 
 
@@ -209,7 +212,13 @@ class Grower:
         return (Node((fill, dice.near(BARRIER, ""), body, dice.near(BARRIER, "")), "tile", alone=""),)
 
 
+def is_task(seed: int) -> bool:
+    return seed % TASK_EVERY == TASK_EVERY - 1
+
+
 def grow(seed: int) -> Kernel:
+    if is_task(seed):
+        return task_kernel(seed)
     plan = random.Random(f"plan {seed}")
     is_sequential = plan.random() < 0.15
 
@@ -225,4 +234,4 @@ def grow(seed: int) -> Kernel:
 
     # Many slips turn out harmless, so it takes about two to make half of the kernels faulty.
     chances = attempt([])[1]
-    return attempt(plan.sample(range(chances), min(chances, plan.choice((0, 1, 1, 2, 2, 3)))))[0]
+    return set_up(attempt(plan.sample(range(chances), min(chances, plan.choice((0, 1, 1, 2, 2, 3)))))[0])

@@ -7,13 +7,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from commands import File, Input, Ran, Result, Verdict, fix
-from tree import OPEN_SIZES, Kernel, source
+from commands import CommandFailed, File, Input, Ran, Result, Text, Verdict, fix, text_of
+from tasks import OTHER_BUILD
+from tree import OPEN_SIZES, Kernel, meaning, source
 from variants import variant
 
 LAUNCHES = 48
 REPLAYS = 600
-BUFFER = re.compile(r"\b(?:s\d+|dynamic)\b")
+BUFFER = re.compile(r"\b(?:s\d+|dynamic|tile|counts?|total|taken)\b")
 MEETINGS = ("divergent-barrier", "warp-mask")
 UNDEFINED = ("uninit-shared", "warp-mask")
 RACES = ("shared-race", "warp-race")
@@ -24,6 +25,13 @@ class Failure:
     kernel: Kernel
     name: str
     detail: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    index: int  # Of the kernel in its batch.
+    kernel: Kernel
+    text: Text
 
 
 def inputs_for(kernel: Kernel, count: int = LAUNCHES) -> list[Input]:
@@ -38,7 +46,8 @@ def inputs_for(kernel: Kernel, count: int = LAUNCHES) -> list[Input]:
 
 def witness_of(finding: Result) -> Input:
     """A witness gives everything but the data."""
-    values = {name: int(value) for name, value in re.findall(r"`(\w+)` = (-?\d+)", finding.message.split("<<<")[1])}
+    named = re.findall(r"`(?:\w+::)*([a-z]+)\w*` = (-?\d+)", finding.message.partition("<<<")[2])
+    values = {name: int(value) for name, value in named}
     return Input(values.get("n", 0), values.get("m", 0), values.get("threads", 32), 0)
 
 
@@ -49,6 +58,8 @@ def _buffers_on(text: str, lines: Collection[int]) -> set[str]:
 
 
 def _was_proved(fault: Result, text: str, verdict: Verdict, ran: Ran) -> bool:
+    if any(each.rule == "bad-launch" for each in verdict.findings):
+        return False
     if fault.rule in MEETINGS:
         # A barrier's proof takes shared memory to be sound.
         is_knock_on = any(other.rule not in MEETINGS for other in ran.faults)
@@ -72,7 +83,7 @@ class Examiner:
 
     def examine(self, kernels: Sequence[Kernel], vary: Collection[int], repair: Collection[int]) -> None:
         """`vary` and `repair` hold the seeds that are also put to the dear properties."""
-        file = File(self.folder / "kernels.cu", [source(kernel) for kernel in kernels]).build()
+        file = File(self.folder / "kernels.cu", [text_of(kernel) for kernel in kernels]).build()
         verdicts = file.check()
         for index, (kernel, verdict) in enumerate(zip(kernels, verdicts, strict=True)):
             self.tally.update(["kernels", f"kernels {verdict.state}"])
@@ -80,23 +91,32 @@ class Examiner:
             for finding in verdict.findings:
                 self._witness_replays(kernel, verdict, finding, file, index)
         pairs = list(zip(kernels, verdicts, strict=True))
-        self._variants_agree([(kernel, verdict) for kernel, verdict in pairs if kernel.seed in vary])
+        self._variants_agree(
+            [(kernel, verdict) for kernel, verdict in pairs if kernel.seed in vary and not kernel.task]
+        )
         faulty = [index for index, (kernel, verdict) in enumerate(pairs) if kernel.seed in repair and verdict.findings]
         self._repairs_hold({index: kernels[index] for index in faulty}, file)
 
     def _fail(self, kernel: Kernel, name: str, detail: object) -> None:
-        self.failures.append(Failure(kernel, name, str(detail)))
+        kind = kernel.task or ("two files" if kernel.launch.elsewhere else "")
+        self.failures.append(Failure(kernel, f"{name} ({kind})" if kind else name, str(detail)))
 
     def _proofs_hold(self, kernel: Kernel, verdict: Verdict, ran: Ran) -> None:
         self.tally[f"kernels {verdict.state}, faulty under run"] += bool(ran.faults)
+        if set(ran.outputs) == {"refused"} and verdict.state == "proved":
+            self._fail(kernel, "false proof of bad-launch", "no launch starts")
         for fault in ran.faults:
-            if fault.rule == "bad-access":
-                self._fail(kernel, "bad access", fault)
-            elif _was_proved(fault, source(kernel), verdict, ran):
+            if _was_proved(fault, source(kernel), verdict, ran):
                 self._fail(kernel, f"false proof of {fault.rule}", fault)
 
     def _witness_replays(self, kernel: Kernel, verdict: Verdict, finding: Result, file: File, index: int) -> None:
         self.tally[f"findings of {finding.rule}"] += 1
+        if finding.rule == "bad-launch":
+            if set(file.run(index, inputs_for(kernel)).outputs) != {"refused"}:
+                self._fail(kernel, "false bad-launch", finding)
+            return
+        if any(each.rule == "bad-launch" for each in verdict.findings):
+            return  # No witness can run.
         witness = witness_of(finding)
         launches = [witness._replace(data=data) for data in range(REPLAYS)]
         # Within one program, a fault on some data may hide one on other data.
@@ -107,7 +127,7 @@ class Examiner:
                 return
         # Once threads have failed to meet, `run` says no more about their block. And of the undefined values that
         # go into one sum, it names one.
-        hiding = MEETINGS + (UNDEFINED if finding.rule in UNDEFINED else ())
+        hiding = (*MEETINGS, "bad-access") + (UNDEFINED if finding.rule in UNDEFINED else ())
         # A read that races in one block is only a race, though in another no thread writes the slot.
         races = finding.rule == "uninit-shared" and any(f.rule in RACES and f.line == finding.line for f in ran.faults)
         if races or any(fault.rule in hiding for fault in ran.faults):
@@ -118,7 +138,7 @@ class Examiner:
     def _variants_agree(self, pairs: Sequence[tuple[Kernel, Verdict]]) -> None:
         if not pairs:
             return
-        others = File(self.folder / "variants.cu", [source(variant(kernel)) for kernel, _ in pairs]).check()
+        others = File(self.folder / "variants.cu", [text_of(variant(kernel)) for kernel, _ in pairs]).check()
         for (kernel, verdict), other in zip(pairs, others, strict=True):
             self.tally["variants"] += 1
             self.tally["variants with another state"] += verdict.state != other.state
@@ -128,31 +148,54 @@ class Examiner:
                 )
 
     def _repairs_hold(self, faulty: dict[int, Kernel], before: File) -> None:
-        texts = fix(self.folder, [source(kernel) for kernel in faulty.values()])
-        repaired = [(*each, text) for each, text in zip(faulty.items(), texts, strict=True) if text != source(each[1])]
-        self.tally.update({"repairs sought": len(faulty), "repairs made": len(repaired)})
-        if not repaired:
+        sought = [Repair(index, kernel, fix(self.folder, text_of(kernel))) for index, kernel in faulty.items()]
+        made = [each for each in sought if each.text != text_of(each.kernel)]
+        self.tally.update({"repairs sought": len(sought), "repairs made": len(made)})
+        self.tally.update(f"tasks: {each.kernel.task}" for each in sought if each.kernel.task)
+        self.tally.update(f"tasks: {each.kernel.task}, repaired" for each in made if each.kernel.task)
+        for each in made:
+            if each.kernel.forbidden and each.kernel.forbidden in each.text.own:
+                self._fail_repair(each, f"repair brings in `{each.kernel.forbidden}`")
+        self._compare(made, before)
+        self._compare([each for each in made if "#ifndef" in each.text.own], before, OTHER_BUILD)
+
+    def _fail_repair(self, repair: Repair, name: str, detail: object = "") -> None:
+        self._fail(repair.kernel, name, f"{detail}\n{repair.text.own}")
+
+    def _compare(self, repairs: Sequence[Repair], before: File, macros: Sequence[str] = ()) -> None:
+        """Builds the repaired kernels, and holds each to what it did or was meant to do."""
+        if not repairs:
             return
-        after = File(self.folder / "repaired.cu", [text for _, _, text in repaired]).build()
-        sequential = [kernel for _, kernel, _ in repaired if kernel.is_sequential]
-        twins = File(self.folder / "twins.cu", [source(kernel, alone=True) for kernel in sequential])
-        if sequential:
-            twins.build()
-        for place, ((index, kernel, text), verdict) in enumerate(zip(repaired, after.check(), strict=True)):
+        try:
+            after = File(self.folder / "repaired.cu", [each.text for each in repairs]).build(*macros)
+        except CommandFailed as error:
+            if len(repairs) == 1:
+                return self._fail_repair(repairs[0], "repair does not build", error)
+            for each in repairs:
+                self._compare([each], before, macros)
+            return
+        known = [each for each in repairs if meaning(each.kernel)]
+        twins = File(self.folder / "twins.cu", [each.text._replace(own=meaning(each.kernel)) for each in known])
+        if known:
+            twins.build(*macros)
+        for place, (repair, verdict) in enumerate(zip(repairs, after.check(), strict=True)):
+            kernel, text = repair.kernel, repair.text.own
             inputs = inputs_for(kernel)
             ran = after.run(place, inputs)
             # What was undecided before may be faulty still.
             left = verdict.findings + [fault for fault in ran.faults if _was_proved(fault, text, verdict, ran)]
             if left:
-                self._fail(kernel, "fault after repair", f"{left[0]}\n{text}")
+                self._fail_repair(repair, "fault after repair", left[0])
             elif ran.faults:
                 self.tally["repairs that leave an undecided fault"] += 1
-            elif kernel.is_sequential:
-                self.tally["repairs compared with the sequential meaning"] += 1
-                if ran.outputs != twins.run(sequential.index(kernel), inputs).outputs:
-                    self._fail(kernel, "repair breaks the sequential meaning", f"\n{text}")
+            elif repair in known:
+                self.tally["repairs compared with their meaning" + " in another build" * bool(macros)] += 1
+                meant = twins.run(known.index(repair), inputs)
+                assert not meant.faults, f"the twin of seed {kernel.seed} is faulty: {meant.faults[0]}"
+                if ran.outputs != meant.outputs:
+                    self._fail_repair(repair, "repair breaks the meaning")
             elif is_deterministic(kernel):
-                self._output_is_kept(kernel, text, [before.run(index, [each]) for each in inputs[:16]], ran)
+                self._output_is_kept(kernel, text, [before.run(repair.index, [each]) for each in inputs[:16]], ran)
 
     def _output_is_kept(self, kernel: Kernel, text: str, before: Sequence[Ran], after: Ran) -> None:
         """Where a launch had no fault, its output was well defined."""

@@ -32,6 +32,8 @@ def _compiles(body: Block) -> bool:
 
 def shrink(failure: Failure, folder: Path) -> Failure:
     """Each round tries every cut in one batch, and then ever fewer of the good ones together."""
+    if failure.kernel.task:
+        return failure  # It is small, and a cut would not reach its twin.
 
     def failures_of(choices: list[list[Cut]]) -> list[tuple[list[Cut], Failure]]:
         kernels: dict[Kernel, list[Cut]] = {}

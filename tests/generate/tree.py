@@ -35,6 +35,14 @@ class Launch:
     guard: str  # Host code ahead of the launch.
     sizes: tuple[int, ...]  # The values of `n` that get past it.
     reads_size: bool  # Whether the kernel asks blockDim for what it could know.
+    arguments: tuple[str, ...] = ("n, m",)  # Of each launch.
+    dynamic: str = ""  # The bytes of dynamic shared memory, if not ample.
+    room: int = 320  # The length of `s3`.
+    symbol: str = ""  # The size that the kernel takes from a variable, and not from its argument.
+    before: str = ""  # Declarations ahead of the kernel.
+    reading: str = ""  # Host code ahead of all guards.
+    after: str = ""  # Functions after `launch`.
+    elsewhere: str = ""  # The text of a second file, in which `{ENTER}` opens the function that the driver calls.
 
 
 @dataclass(frozen=True)
@@ -44,10 +52,14 @@ class Kernel:
     body: Block
     is_sequential: bool = False  # Its threads share nothing but copies of global memory.
     suffix: str = ""  # Of every variable's name.
+    task: str = ""  # The kind of wrong repair that it invites.
+    twin: "Kernel | None" = None  # What a task was meant to be.
+    forbidden: str = ""  # Text that no repair may bring in.
 
 
 OPEN_SIZES = (32, 64, 96)
 PARAMETERS = {"in": "const int*", "out": "unsigned*", "n": "int", "m": "int"}
+SIGNATURE = ", ".join(f"{kind} {name}" for name, kind in PARAMETERS.items())
 VARIABLE = re.compile(r"(?<![\w.])(?:in|out|n|m|size|t|lane|g|acc|own|same|dynamic|[uwxsivk]\d+)\b")
 DECLARED = re.compile(r"\b(?:int|unsigned) ([ivk]\d+)\b")
 
@@ -140,6 +152,7 @@ def _declarations(kernel: Kernel) -> list[str]:
         "dynamic": "extern __shared__ int dynamic[];",
     }
     by_letter = {"u": "int {} = m;", "w": "int {} = 1;", "x": "int {} = t & 3;", "s": "__shared__ int {}[320];"}
+    special["s3"] = f"__shared__ int s3[{kernel.launch.room}];"
     used = free_names(kernel.body)
     text = [f"const int {name} = {value};" for name, value in fixed.items() if name in used or name in ("size", "t")]
     others = [name for name in used if name not in fixed and name not in PARAMETERS]
@@ -148,7 +161,7 @@ def _declarations(kernel: Kernel) -> list[str]:
 
 def _indented(text: str) -> str:
     depth, done = 0, []
-    for each in filter(None, text.splitlines()):
+    for each in filter(None, map(str.strip, text.splitlines())):
         depth -= each.startswith("}")
         done.append("  " * depth + each)
         depth += each.endswith("{") and not each.startswith("namespace")
@@ -160,17 +173,32 @@ def source(kernel: Kernel, alone: bool = False) -> str:
     """The kernel, and a function `launch`. With `alone`, its sequential meaning: no barrier and no shared memory."""
     helpers: list[str] = []
     body = list(_statements(kernel.body, helpers, alone))
-    parameters = ", ".join(f"{kind} {name}" for name, kind in PARAMETERS.items())
-    device = "\n".join([*helpers, f"__global__ void kernel({parameters}) {{", *_declarations(kernel), *body, "}"])
     launch = kernel.launch
+    symbol = [f"{launch.symbol} = {launch.symbol}_symbol;"] * bool(launch.symbol)
+    opening = [f"__global__ void kernel({SIGNATURE}) {{", *symbol, *_declarations(kernel)]
+    device = "\n".join([*helpers, *opening, *body, "}"])
     block = f"dim3({', '.join(map(str, launch.shape))})" if launch.shape else "threads"
-    shared = ", 320 * sizeof(int)" if "dynamic" in device else ""
+    size = launch.dynamic or ("320 * sizeof(int)" if "dynamic" in device else "")
+    shape = ", ".join(filter(None, (launch.grid, block, size)))
     host = [
-        f"void launch({parameters}, int threads) {{",
+        f"void launch({SIGNATURE}, int threads) {{",
+        launch.reading,
         "if (n < 0 || n > 200 || m < 0 || m > 15) return;",
         "" if launch.shape else "if (threads < 32 || threads > 96 || threads % 32 != 0) return;",
         launch.guard,
-        f"kernel<<<{launch.grid}, {block}{shared}>>>(in, out, n, m);",
+        *(f"kernel<<<{shape}>>>(in, out, {each});" for each in launch.arguments),
         "}",
+        launch.after,
     ]
-    return _indented("\n".join([VARIABLE.sub(lambda name: name[0] + kernel.suffix, device), *host]))
+    return _indented("\n".join([launch.before, VARIABLE.sub(lambda name: name[0] + kernel.suffix, device), *host]))
+
+
+def second_file(kernel: Kernel) -> str:
+    """Empty if the kernel's own file says all."""
+    text = kernel.launch.elsewhere.replace("{ENTER}", f"void enter({SIGNATURE}, int threads)")
+    return f"void launch({SIGNATURE}, int threads);\n{text}\n" if text else ""
+
+
+def meaning(kernel: Kernel) -> str:
+    """The source of a correct kernel that gives what a repair of this one must; empty if none is known."""
+    return source(kernel.twin) if kernel.twin else source(kernel, alone=True) if kernel.is_sequential else ""

@@ -45,7 +45,8 @@ def _without_for(block: Block) -> Block:
 
 
 def variant(kernel: Kernel) -> Kernel:
-    """Renamed, with pieces moved into helpers, and with a `while` for each `for`."""
+    """Renamed, with pieces moved into helpers, with a `while` for each `for`, and its launches the other way round."""
     dice = random.Random(f"variant {kernel.seed}")
     body = _without_for(_outlined(kernel.body, dice))
-    return replace(kernel, body=(helper(body),) if dice.random() < 0.3 else body, suffix="_renamed")
+    launch = replace(kernel.launch, arguments=kernel.launch.arguments[::-1])
+    return replace(kernel, launch=launch, body=(helper(body),) if dice.random() < 0.3 else body, suffix="_renamed")
