@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
-#include "analysis/model/dependence.h"
+#include "analysis/model/control.h"
 #include "analysis/rules/explainer.h"
 #include "analysis/rules/notes.h"
 #include "analysis/rules/rules.h"
@@ -34,7 +34,8 @@ class InstanceCheck {
     if (const Focus buffers = focusOnOpenCases(true); !buffers.empty()) search(buffers);
     for (auto& [subject, each] : cases_)
       if (!each.verdict) each.verdict = {State::Undecided, reasonFor(subject)};
-    withdrawProofsThatRestOnOthers();
+    withdrawProofsThatRestOnBuffers();
+    withdrawProofsThatRestOnBarriers();
     if (file_.explains) addExplanations();
     for (const auto& [subject, each] : cases_)
       for (const Site& site : each.sites) file_.report.add(site, *each.verdict);
@@ -47,6 +48,7 @@ class InstanceCheck {
     std::vector<Site> sites;
     std::optional<Verdict> verdict;
     std::string doubt;
+    bool isBlamed = false;     ///< A call is undecided because this buffer is, so the buffer keeps its own reason.
     bool trustsIndex = false;  ///< Some index into the buffer is taken to stay inside it.
   };
 
@@ -231,14 +233,41 @@ class InstanceCheck {
                : "its threads were not proved to reach it together, and no input was found on which they do not";
   }
 
+  /// A call's proof takes for granted that the threads agree on what they load from shared memory, barring a race.
+  void withdrawProofsThatRestOnBuffers() {
+    llvm::DenseMap<const llvm::Value*, Subject> racy;
+    for (const auto& [subject, each] : cases_) {
+      if (llvm::isa<Instruction>(subject) || each.verdict->state == State::Proved) continue;
+      const llvm::ArrayRef<const Instruction*> accesses = model_.accessesTo(model_.objects.targets(subject)[0]);
+      for (const Instruction* load : accesses) {
+        const auto mayRace = [&](const Instruction* store) {
+          return store->mayWriteToMemory() && model_.intervals.share(*load, *store, Intervals::Between::BlockBarriers);
+        };
+        if (llvm::isa<llvm::LoadInst>(load) && proof_.uniformity(Scope::Warp).isUniform(load) &&
+            llvm::any_of(accesses, mayRace))
+          racy[load] = subject;
+      }
+    }
+    if (racy.empty()) return;
+    for (const SyncOp& op : model_.syncOps) {
+      Verdict& verdict = *cases_[op.call].verdict;
+      if (verdict.state != State::Proved) continue;
+      for (const llvm::Value* part : decidersOf(op.call->getParent(), {op.mask, op.id}, model_.flow)) {
+        if (!racy.contains(part) || !proof_.uniformity(scopeOf(op)).isUniform(part)) continue;
+        verdict = {State::Undecided, "it depends on a value from a shared buffer that is not proved free of races"};
+        cases_[racy[part]].isBlamed = true;
+      }
+    }
+  }
+
   /// A buffer's proof takes for granted that the barriers hold.
-  void withdrawProofsThatRestOnOthers() {
+  void withdrawProofsThatRestOnBarriers() {
     if (llvm::all_of(model_.syncOps, [&](const SyncOp& op) {
           return !op.ordersMemory() || cases_[op.call].verdict->state == State::Proved;
         }))
       return;
     for (auto& [subject, each] : cases_)
-      if (!llvm::isa<Instruction>(subject) && each.verdict->state != State::Refuted)
+      if (!llvm::isa<Instruction>(subject) && each.verdict->state != State::Refuted && !each.isBlamed)
         each.verdict = {State::Undecided, "it rests on a barrier that is not proved"};
   }
 

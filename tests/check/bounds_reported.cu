@@ -78,3 +78,9 @@ void launch(int* data, int n, int warps) {
   offsets_from_a_local_table<<<1, 128>>>(data);
   vector_past_the_end<<<1, 32>>>(reinterpret_cast<int4*>(data));
 }
+
+__global__ void data_picks_the_buffer(const int* in) {
+  __shared__ int wide[32], narrow[16];
+  (*in ? wide : narrow)[threadIdx.x] = 1;  // expect: error bad-access
+}
+void launch_picked(const int* in) { data_picks_the_buffer<<<1, 32>>>(in); }

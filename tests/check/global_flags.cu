@@ -63,3 +63,15 @@ void launch(int* data, int* other, State* state) {
   writes_elsewhere<<<8, 128>>>(other, data);
   launch_ties_them<<<1, 128>>>(data, data);
 }
+
+// The same holds of a shared flag, whose race is the finding.
+__global__ void shared_flag_reset_too_early(int* data) {
+  __shared__ int changed;
+  do {
+    changed = 0;  // expect: error shared-race
+    __syncthreads();  // expect: undecided
+    if (--data[threadIdx.x] > 0) changed = 1;
+    __syncthreads();  // expect: undecided
+  } while (changed);
+}
+void launch_shared(int* data) { shared_flag_reset_too_early<<<1, 128>>>(data); }

@@ -5,7 +5,6 @@
 #include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "analysis/model/kernel_model.h"
-#include "kernel/library_waits.h"
 #include "kernel/memory_op.h"
 
 namespace warpsafe {
@@ -111,41 +110,16 @@ bool GlobalWrites::mayChange(const llvm::LoadInst& load) {
   const Origins origins = originsOf(load.getPointerOperand());
   const bool changes = llvm::any_of(writes_, [&](const Write& write) {
     if (!mayShare(origins, write.origins)) return false;
-    return (shareInterval(load, *write.instruction, Barriers::OfBlock) && mayOverlap(load, write, true)) ||
-           (shareInterval(load, *write.instruction, Barriers::OfGrid) && mayOverlap(load, write, false));
+    return (model_.intervals.share(load, *write.instruction, Intervals::Between::BlockBarriers) &&
+            mayOverlap(load, write, true)) ||
+           (model_.intervals.share(load, *write.instruction, Intervals::Between::GridBarriers) &&
+            mayOverlap(load, write, false));
   });
   const auto mayOverlapOthers = [](const Origin& each) { return each.loads > 0 || !isReadOnly(each.root); };
   const auto isApart = [&](const Write& write) { return !mayShare(origins, write.origins); };
   if (!changes && llvm::any_of(origins, mayOverlapOthers) && llvm::any_of(writes_, isApart))
     assumedApart_.insert(&load);
   return changes_[&load] = changes;
-}
-
-const GlobalWrites::BarrierSet& GlobalWrites::barriersBefore(const Instruction& instruction, Barriers kind) {
-  const auto [known, fresh] = barriers_.try_emplace({&instruction, kind});
-  BarrierSet& found = known->second;
-  if (!fresh) return found;
-  const auto isBarrier = [&](const Instruction& each) {
-    if (kind == Barriers::OfGrid) return isGridBarrier(each);
-    const std::optional<SyncOp> op = syncOpOf(each);
-    return op && op->isBarrier() && !op->isNamed();
-  };
-  llvm::DenseSet<const llvm::BasicBlock*> seen;
-  for (llvm::SmallVector<const Instruction*> todo{&instruction}; !todo.empty();) {
-    const Instruction* at = todo.pop_back_val();
-    const llvm::BasicBlock* block = at->getParent();
-    while (at && !isBarrier(*at)) at = at->getPrevNode();
-    if (at || block->isEntryBlock()) found.insert(at);
-    if (at) continue;
-    for (const llvm::BasicBlock* before : predecessors(block))
-      if (model_.flow.passesOn(before) && seen.insert(before).second) todo.push_back(before->getTerminator());
-  }
-  return found;
-}
-
-bool GlobalWrites::shareInterval(const Instruction& a, const Instruction& b, Barriers kind) {
-  const BarrierSet& others = barriersBefore(b, kind);
-  return llvm::any_of(barriersBefore(a, kind), [&](const Instruction* barrier) { return others.contains(barrier); });
 }
 
 bool GlobalWrites::mayOverlap(const llvm::LoadInst& load, const Write& write, bool inOneBlock) {

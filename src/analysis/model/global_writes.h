@@ -42,14 +42,9 @@ class GlobalWrites {
     std::optional<uint64_t> size;
     Origins origins;
   };
-  enum class Barriers { OfBlock, OfGrid };
-  using BarrierSet = llvm::SmallDenseSet<const llvm::Instruction*>;
 
   Origins originsOf(const llvm::Value* pointer, unsigned depth = 0) const;
   static bool mayShare(const Origins& a, const Origins& b);
-  /// The barriers that can be the last before an instruction, with null for the kernel's start.
-  const BarrierSet& barriersBefore(const llvm::Instruction& instruction, Barriers kind);
-  bool shareInterval(const llvm::Instruction& a, const llvm::Instruction& b, Barriers kind);
   bool mayOverlap(const llvm::LoadInst& load, const Write& write, bool inOneBlock);
 
   KernelModel& model_;
@@ -57,7 +52,6 @@ class GlobalWrites {
   std::vector<Write> writes_;
   llvm::DenseMap<const llvm::LoadInst*, bool> changes_;
   llvm::DenseSet<const llvm::Value*> assumedApart_;
-  std::map<std::pair<const llvm::Instruction*, Barriers>, BarrierSet> barriers_;
 };
 
 }  // namespace warpsafe

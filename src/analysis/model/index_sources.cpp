@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "analysis/model/control.h"
 #include "analysis/model/kernel_model.h"
 #include "kernel/memory_op.h"
 
@@ -92,7 +93,6 @@ bool IndexSources::addStoredValues(const Instruction& load, ValueSet& parts) con
 }
 
 void IndexSources::addSources(const llvm::Value* value, Bounding& bounding) {
-  const Flow& flow = model_.flow;
   ValueSet parts;
   parts.insert(value);
   for (size_t index = 0; index < parts.size() && !bounding.byData; ++index) {
@@ -102,14 +102,10 @@ void IndexSources::addSources(const llvm::Value* value, Bounding& bounding) {
     if (!part || threadIndexAxis(*part) || blockIndexAxis(*part) || llvm::isa<llvm::AllocaInst>(part)) continue;
     const auto* phi = llvm::dyn_cast<llvm::PHINode>(part);
     if (!phi && !isPure(*part) && !syncOpOf(*part)) bounding.byData = !addStoredValues(*part, parts);
-    parts.insert_range(operandsOf(*part));
-    if (!phi || flow.isHeader(phi->getParent()) || !flow.isLive(phi->getParent())) continue;
-    // The branches that choose among its values count too, as the comparisons of a search do.
-    for (const BasicBlock* from : phi->blocks())
-      for (const BasicBlock* at = flow.isLive(from) ? from : nullptr; at; at = flow.dominator(at)) {
-        if (conditionOf(at)) parts.insert(conditionOf(at));
-        if (at == flow.dominator(phi->getParent())) break;
-      }
+    // What picks an index counts, as the comparisons of a search do. What picks one of several pointers does not.
+    const bool picksPointer = part->getType()->isPointerTy() && llvm::isa<llvm::PHINode, llvm::SelectInst>(part);
+    parts.insert_range(llvm::drop_begin(operandsOf(*part), picksPointer && !phi));
+    if (phi && !picksPointer) parts.insert_range(choosersOf(*phi, model_.flow));
   }
 }
 

@@ -26,7 +26,11 @@ uint64_t ordinaryValue(const llvm::Argument& parameter, const Objects& objects) 
 }  // namespace
 
 KernelModel::KernelModel(const Instance& instance, const Flow& flow, Solver& solver)
-    : instance(instance), flow(flow), objects(flow), semantics(terms, objects, instance.body->getDataLayout()) {
+    : instance(instance),
+      flow(flow),
+      objects(flow),
+      intervals(flow),
+      semantics(terms, objects, instance.body->getDataLayout()) {
   evaluateHost();
   if (!instance.runsKernel) return;
   scanBlocks();

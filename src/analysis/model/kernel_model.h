@@ -6,6 +6,7 @@
 #include "analysis/logic/solver.h"
 #include "analysis/model/global_writes.h"
 #include "analysis/model/index_sources.h"
+#include "analysis/model/intervals.h"
 #include "analysis/model/objects.h"
 #include "analysis/model/semantics.h"
 #include "kernel/flow.h"
@@ -49,6 +50,7 @@ class KernelModel {
   const Instance& instance;
   const Flow& flow;
   const Objects objects;
+  Intervals intervals;
   Terms terms;
   Semantics semantics;
   std::vector<SyncOp> syncOps;  ///< Barriers and warp calls, in order.
