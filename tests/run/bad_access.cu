@@ -75,15 +75,14 @@ __global__ void ok_aligned(int* p) {
   p[30] = ((Record*)(p + 1))->first;
 }
 
-// VECTOR_LOAD: is misaligned [bad-access]
+// VECTOR_LOAD: this access is not aligned to 16 bytes [bad-access]
 // VECTOR_LOAD: reads offset 8 of an allocation
-// VECTOR_LOAD: a multiple of 16
 __global__ void vector_load(int* p) {
   const int4 v = *(int4*)(p + 2 * threadIdx.x);
   p[100] = v.x + v.y + v.z + v.w;
 }
 
-// SHARED_VECTOR: this write of 8 bytes is misaligned [bad-access]
+// SHARED_VECTOR: this access is not aligned to 8 bytes [bad-access]
 // SHARED_VECTOR: writes `pool[1]`
 __global__ void shared_vector(int* p) {
   extern __shared__ int pool[];

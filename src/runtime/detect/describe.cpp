@@ -307,8 +307,8 @@ class Describer {
   }
 
   void misaligned() {
-    say(Rule::BadAccess, access() + " is misaligned", "by " + one,
-        formatv("keep the address a multiple of {0}, or access it through a narrower type", site.alignment));
+    say(Rule::BadAccess, formatv("this access is not aligned to {0} bytes", site.alignment), "by " + one,
+        "keep the address a multiple of the type's size, or access it through a narrower type");
     finding.witness.push_back(one + " " + verbOf(site.role) + " " + (fault.isShared ? slot() : place()));
   }
 
