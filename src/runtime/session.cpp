@@ -38,7 +38,10 @@ bool finish(bool refused = false) {
   const std::scoped_lock lock(state.mutex);
   if (std::exchange(state.finished, true) || getpid() != state.process) return false;
   for (const FaultLog* log : state.logs)
-    for (const Sighting& sighting : log->sightings()) state.findings.add(sighting);
+    for (Sighting& sighting : log->sightings()) {
+      sighting.isCutShort = true;
+      state.findings.add(sighting);
+    }
   llvm::raw_fd_ostream errors(STDERR_FILENO, false);
   errors.enable_colors(false);
   state.profile.print(errors);

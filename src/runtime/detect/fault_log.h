@@ -14,6 +14,7 @@ struct Sighting {
   Fault fault;
   Grid grid;
   uint64_t block = 0;
+  bool isCutShort = false;  ///< The program ended while the block ran.
 };
 
 /// One block's faults, less those that only follow from others. Only the block's own thread changes it.

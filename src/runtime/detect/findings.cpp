@@ -46,6 +46,14 @@ class Causes {
   std::set<Location> racingCalls_;
 };
 
+/// A block's own log has dropped the unwritten reads that its races explain, unless it did not get as far as those.
+bool followsFromRace(const Sighting& sighting, const Finding& finding, const Causes& causes) {
+  const auto& [fault, grid, block, isCutShort] = sighting;
+  if (fault.kind == Fault::Unwritten && !isCutShort) return causes.racesWithin(finding.primary.at);
+  return (finding.rule == Rule::UninitShared || fault.isHarmlessRace()) &&
+         (causes.isInRace(grid.site(fault.site)) || causes.isInRace(grid.site(fault.thirdSite)));
+}
+
 void absorb(Finding& into, const Finding& other) {
   into.count += other.count;
   const auto mention = [&](const Label& label) {
@@ -86,14 +94,9 @@ Report Findings::report() const {
 
   Causes causes;
   std::erase_if(all, [&](Described& each) {
-    const auto& [fault, grid, block] = *each.sighting;
-    const bool followsFromRace =
-        fault.kind == Fault::Unwritten
-            ? causes.racesWithin(each.finding.primary.at)
-            : (fault.kind == Fault::Stale || fault.isHarmlessRace()) &&
-                  (causes.isInRace(grid.site(fault.site)) || causes.isInRace(grid.site(fault.thirdSite)));
-    if (!followsFromRace) each.member = causes.add(*each.sighting, each.finding);
-    return followsFromRace;
+    if (followsFromRace(*each.sighting, each.finding, causes)) return true;
+    each.member = causes.add(*each.sighting, each.finding);
+    return false;
   });
   std::map<unsigned, Finding> groups;
   for (const Described& each : all)
