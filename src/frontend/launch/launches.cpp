@@ -5,7 +5,6 @@
 #include "frontend/compile.h"
 #include "frontend/launch/evaluator.h"
 #include "frontend/user_sources.h"
-#include "kernel/instance.h"
 
 namespace warpsafe {
 namespace {
@@ -46,13 +45,16 @@ Sightings evaluateRoots(clang::ASTContext& ast, HostIndex& index, DeviceSizes& s
   return sightings;
 }
 
-Record lostLaunch(Terms& terms, llvm::ArrayRef<Slot> slots, clang::SourceLocation at) {
+/// The block is lost in any case: an open one would be given shapes that the kernel was never meant for.
+Record unknownLaunch(Terms& terms, llvm::ArrayRef<Slot> slots, clang::SourceLocation at, Origin arguments) {
   Record record = {at};
   for (const char* name : {"gridDim.x", "gridDim.y", "gridDim.z", "blockDim.x", "blockDim.y", "blockDim.z"}) {
     record.values.push_back(terms.input(terms.integer(32), Origin::Lost, {.text = name}));
   }
   record.values.push_back(terms.input(terms.integer(64), Origin::Lost, {.text = "sharedBytes"}));
-  for (const Slot& slot : slots) record.values.push_back(terms.input(slot.type, Origin::Lost, {.text = slot.name}));
+  for (const Slot& slot : slots) {
+    record.values.push_back(terms.input(slot.type, slot.variable ? Origin::Lost : arguments, {.text = slot.name}));
+  }
   return record;
 }
 
@@ -121,11 +123,8 @@ std::vector<Launch> gatherLaunches(const Compiled& code) {
   std::vector<Launch> launches;
   const auto shared = sharedKernels(code, index);
   for (const auto& [kernel, users] : shared) {
-    // The open launch finds the faults, and the lost one keeps what is assumed of it from making a proof.
-    if (users == Outsiders::Known || !index.kernels.contains(kernel))
-      launches.push_back(openLaunch(*sizes.compiled(kernel)));
-    index.kernels.try_emplace(kernel, kernel->getDefinition()->getLocation());
-    sightings.escaped.insert(kernel);
+    if (users == Outsiders::Known) index.kernels.try_emplace(kernel, kernel->getDefinition()->getLocation());
+    if (users == Outsiders::Unseen) sightings.escaped.insert(kernel);
   }
   for (const auto& [kernel, firstNamed] : index.kernels) {
     llvm::Function* compiled = sizes.compiled(kernel);
@@ -143,8 +142,10 @@ std::vector<Launch> gatherLaunches(const Compiled& code) {
     for (size_t next = 0, count = isLost ? 0 : records.size(); next < count; ++next) {
       if (std::optional<Record> twin = withChosenBlockLost(terms, records[next])) records.push_back(std::move(*twin));
     }
+    if (shared.lookup(kernel) == Outsiders::Known)
+      records.push_back(unknownLaunch(terms, slots, firstNamed, Origin::Open));
     if (isLost || records.empty()) {
-      records.push_back(lostLaunch(terms, slots, firstNamed));
+      records.push_back(unknownLaunch(terms, slots, firstNamed, Origin::Lost));
       if (!isLost) records.back().facts = {terms.boolean(false)};
     }
     for (const Record& record : records) {
