@@ -102,6 +102,17 @@ __global__ void shadow(int* data) {
   }
 }
 
+// An idle thread's 7 could be the least.
+// CHECK: not repaired:
+__global__ void default_is_not_neutral(int* data) {
+  if (threadIdx.x < 20) {
+    int v = 7;
+    if (data[threadIdx.x] > 0) v = data[threadIdx.x];
+    for (int k = 16; k > 0; k /= 2) v = min(v, __shfl_xor_sync(0xffffffffu, v, k));
+    data[threadIdx.x] = v;
+  }
+}
+
 // Zero is neutral to one instance, and not to the other.
 // CHECK: not repaired:
 struct Add {
@@ -129,6 +140,7 @@ void launch(int* p, int* q, int n) {
   late<<<1, 64>>>(p);
   counted<<<1, 64>>>(p);
   shadow<<<1, 64>>>(p);
+  default_is_not_neutral<<<1, 32>>>(p);
   fold<Add><<<1, 32>>>(p);
   fold<Multiply><<<1, 32>>>(p);
 }

@@ -25,6 +25,23 @@ __global__ void macro_type(int* out) {
   out[t] = s[t] == (t + 1) * one();
 }
 
+struct Count {
+  int n;
+};
+__device__ void operator+=(Count& sum, const Count& other) { sum.n += other.n; }
+__device__ Count operator+(Count, Count) { return {-1}; }
+__global__ void own_operator(int* out) {
+  __shared__ Count s[64];
+  const int t = threadIdx.x;
+  s[t] = {1};
+  __syncthreads();
+  for (int h = 1; h < 64; h *= 2) {
+    if (t >= h) s[t] += s[t - h];
+    __syncthreads();
+  }
+  out[t] = s[t].n == t + 1;
+}
+
 __global__ void deduced_type(int* out) {
   const REAL unit = one();
   out[threadIdx.x] = 1;
@@ -110,6 +127,7 @@ int main() {
   int* out = nullptr;
   cudaMallocManaged(&out, 64 * sizeof(int));
   TRY(macro_type);
+  TRY(own_operator);
   TRY(deduced_type);
   TRY(macro_bound);
   TRY(macro_mask);

@@ -34,7 +34,9 @@ bool accumulates(const Node& sum) {
   while (whole->parent->kind == Kind::Binary && whole->parent->name == "+") whole = whole->parent;
   const Node& user = *whole->parent;
   const auto isTarget = [&](const Node* term) { return textOf(*term) == textOf(*user.children[0]); };
-  return user.kind == Kind::Assign && (user.name == "+=" || std::ranges::any_of(operandsOf(*whole, "+"), isTarget));
+  const auto isConstant = [](const Node* term) { return term->kind == Kind::Constant; };
+  return user.kind == Kind::Assign && std::ranges::none_of(operandsOf(*whole, "+"), isConstant) &&
+         (user.name == "+=" || std::ranges::any_of(operandsOf(*whole, "+"), isTarget));
 }
 
 Fold foldOfLibraryCall(const Node& call) {
@@ -135,8 +137,11 @@ bool startsNeutral(const Variable& variable, Fold fold) {
   if (initial->kind != Kind::Constant || (fold == Fold::Sum && (initial->value != 0 || !initial->isLiteral)))
     return false;
   if (fold == Fold::Sum) return true;
-  // Zero is the least of some values and not of others, so the thread's own work must already rely on it.
-  return initial->value != 0 || std::ranges::any_of(variable.uses, [&](const Node* use) {
+  // Any other number wins against some values, so the thread's own work must already rely on it.
+  constexpr double kFar = 1e9;
+  const bool isPadding = initializerOf(variable)->kind == Kind::Select && initial->value != 0;
+  return isPadding || (fold == Fold::Minimum ? initial->number >= kFar : initial->number <= -kFar) ||
+         std::ranges::any_of(variable.uses, [&](const Node* use) {
            return use->parent->kind != Kind::Assign && foldOf(*use) == fold &&
                   effectsOf(*statementOf(*use)).sync == Sync::None;
          });

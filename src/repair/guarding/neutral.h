@@ -24,8 +24,8 @@ Fold foldOf(const Storage& buffer, const Function& function);
 /// Whether they combine its slots into one another, as a tree does.
 bool isFoldedInPlace(const Storage& buffer, const Function& function);
 
-/// Whether the source itself gives idle threads a value that `fold` ignores: the variable starts as a constant and
-/// gathers its value in the same way, or is chosen by `?:` between a value and a constant.
+/// Whether the source itself gives idle threads a value that `fold` ignores: the variable starts as a constant that is
+/// extreme, or gathers its value in the same way, or is chosen by `?:` between a value and a constant.
 bool startsNeutral(const Variable& variable, Fold fold);
 
 }  // namespace warpsafe::repair

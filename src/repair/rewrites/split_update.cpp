@@ -1,7 +1,7 @@
 // `s[i] += s[i + k]`, which relies on lockstep: all read, then all write.
 //
-// Each thread has a slot of its own, which is the same before and after the barrier. The operator is that of a number,
-// and the value in between has the slot's type as the source spells it.
+// Each thread has a slot of its own, which is the same before and after the barrier. The operator changes its left side
+// alone, and the value in between has the slot's type as the source spells it.
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,8 +13,16 @@
 namespace warpsafe::repair {
 namespace {
 
+/// `a += b` and its kin, as the user defines them for an object that is all in one place.
+bool isUsersUpdate(const Node& call) {
+  return call.kind == Kind::Call && call.callee && call.children.size() == 2 && !call.children[0]->holdsAddress &&
+         llvm::is_contained({"operator+=", "operator-=", "operator*=", "operator/="}, call.name) &&
+         !effectsOf(call).isOpaque;
+}
+
 bool updatesOwnSlot(const Node& statement) {
-  if (statement.kind != Kind::Assign || statement.isMacro || !hasRoomBeside(statement)) return false;
+  if ((statement.kind != Kind::Assign && !isUsersUpdate(statement)) || statement.isMacro || !hasRoomBeside(statement))
+    return false;
   const Node &target = *statement.children[0], &operand = *statement.children.back();
   const Effects place = effectsOf(target), value = effectsOf(operand);
   return target.isExact && operand.isExact && place.isPure() && !value.changesInputOf(place) &&
@@ -34,10 +42,16 @@ bool readsOtherSlot(const Node& update) {
   });
 }
 
-std::string newValueOf(const Node& update) {
-  const Node& operand = *update.children[1];
-  if (update.name == "=") return textOf(operand);
-  return textOf(*update.children[0]) + " " + update.name.substr(0, update.name.size() - 1) + " " + wrappedText(operand);
+/// Gives `name` the slot's new value, after the words that declare it.
+Code newValueOf(const Node& update, const std::string& declaration, const std::string& name) {
+  const Node &target = *update.children[0], &operand = *update.children[1];
+  const std::string start = declaration + name + " = ";
+  // The user's `+` need not do what their `+=` does.
+  if (isUsersUpdate(update))
+    return line(start + textOf(target) + ";") + linesIn(update, textOf(update, {replace(target, name)}) + ";");
+  if (update.name == "=") return linesIn(update, start + textOf(operand) + ";");
+  const std::string op = update.name.substr(0, update.name.size() - 1);
+  return linesIn(update, start + textOf(target) + " " + op + " " + wrappedText(operand) + ";");
 }
 
 Proposal split(const Nodes& updates, Sync scope, bool closesLast) {
@@ -45,10 +59,11 @@ Proposal split(const Nodes& updates, Sync scope, bool closesLast) {
   const std::string name = freshName(*updates[0]->function, "next", names), barrier = barrierAt(*updates[0], scope);
   Proposal proposal{"read, call `" + barrier.substr(0, barrier.size() - 1) + "`, and then write"};
   for (const Node* update : updates) {
-    const std::string type =
-        update != updates[0] ? "" : (updates.size() == 1 ? "const " : "") + typeNameOf(*update) + " ";
-    Code code = linesIn(*update, type + name + " = " + newValueOf(*update) + ";") + line(barrier) +
-                line(textOf(*update->children[0]) + " = " + name + ";");
+    const std::string type = update != updates[0] ? ""
+                                                  : (updates.size() == 1 && !isUsersUpdate(*update) ? "const " : "") +
+                                                        typeNameOf(*update) + " ";
+    Code code =
+        newValueOf(*update, type, name) + line(barrier) + line(textOf(*update->children[0]) + " = " + name + ";");
     if (update != updates.back() || closesLast) code += line(barrier);
     proposal.edits.push_back(replace(*update, *update, inPlaceOf(*update, code)));
   }
@@ -58,7 +73,9 @@ Proposal split(const Nodes& updates, Sync scope, bool closesLast) {
 }  // namespace
 
 Proposals splitUpdate(const Scene& scene) {
-  const Node& primary = *statementOf(*scene.paths[0][0]);
+  // The race may lie inside the user's operator.
+  const Path& path = scene.paths[0];
+  const Node& primary = *statementOf(*path[path.size() > 1 && isUsersUpdate(*statementOf(*path[1])) ? 1 : 0]);
   if (!primary.parent) return {};
   Nodes updates;
   for (const Node* sibling : primary.parent->children) {

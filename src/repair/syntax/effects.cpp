@@ -233,6 +233,20 @@ void trace(const Node& value, Origins& origins) {
   }
 }
 
+void traceAddress(const Node& place, Origins& origins) {
+  const Node* part = place.kind == Kind::Unary ? place.children[0] : &place;
+  for (; part->kind == Kind::Member || part->kind == Kind::Access; part = part->children[0]) {
+    if (part->children.size() > 1) trace(*part->children[1], origins);
+    if (part->children[0]->type == Type::Pointer) return trace(*part->children[0], origins);
+  }
+  if (part->variable && part->variable->isReference) {
+    if (!origins.variables.insert(part->variable).second) return;
+    for (const Node* bound : initialValuesOf(*part->variable)) traceAddress(*bound, origins);
+  } else if (part->type == Type::Pointer || !isPlace(*part)) {
+    trace(*part, origins);
+  }
+}
+
 bool mayVary(const Node& value, std::set<const void*>& seen) {
   const auto any = [&](const Nodes& nodes) {
     return std::ranges::any_of(nodes, [&](const Node* each) { return mayVary(*each, seen); });
@@ -345,17 +359,7 @@ Origins originsOf(const Node& value) {
 
 Origins originsOfAddress(const Node& place) {
   Origins origins;
-  const Node* part = &place;
-  if (part->kind == Kind::Unary) part = part->children[0];
-  for (; part->kind == Kind::Member || part->kind == Kind::Access; part = part->children[0]) {
-    if (part->children.size() > 1) trace(*part->children[1], origins);
-    if (part->children[0]->type != Type::Pointer) continue;
-    trace(*part->children[0], origins);
-    return origins;
-  }
-  if (part->variable && part->variable->isReference && initializerOf(*part->variable))
-    return originsOfAddress(*part->variable->declarator->body);
-  if (part->type == Type::Pointer) trace(*part, origins);
+  traceAddress(place, origins);
   return origins;
 }
 

@@ -40,6 +40,12 @@ bool isCoordinate(const clang::VarDecl& variable) {
          llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, variable.getName());
 }
 
+double roughly(llvm::APFloat value) {
+  bool isRounded = false;
+  value.convert(llvm::APFloat::IEEEdouble(), llvm::RoundingMode::TowardZero, &isRounded);
+  return value.convertToDouble();
+}
+
 class Reader {
  public:
   Reader(const Compiled& compiled, const Unit& unit, Tree& tree)
@@ -381,7 +387,9 @@ class Reader {
     node.isLiteral = isLiteral(source);
     node.constants = namesIn(source);
     if (result.Val.isInt()) node.value = result.Val.getInt().tryExtValue();
+    if (result.Val.isInt()) node.number = result.Val.getInt().roundToDouble(result.Val.getInt().isSigned());
     if (result.Val.isFloat() && result.Val.getFloat().isZero()) node.value = 0;
+    if (result.Val.isFloat()) node.number = roughly(result.Val.getFloat());
     return true;
   }
 
@@ -502,7 +510,8 @@ class Reader {
         node.kind = Kind::Opaque;
     }
     link(node, callee ? read(*callee) : nullptr);
-    if (!node.callee && isUsers(callee)) node.kind = Kind::Opaque;
+    // A builtin is declared where it is first used.
+    if (!node.callee && isUsers(callee) && callee->getBuiltinID() == 0) node.kind = Kind::Opaque;
   }
 
   const Compiled& compiled_;

@@ -100,6 +100,7 @@ struct Node {
   std::string className;               ///< Of an object, as the compiler resolved it.
   SpelledType spelledType;             ///< Of a call, an assignment or a quotient.
   std::optional<int64_t> value;        ///< Of a constant that is a whole number.
+  double number = 0;                   ///< Of any constant, roughly.
   std::vector<std::string> constants;  ///< The names that were folded into a constant.
 
   const Function* function = nullptr;
