@@ -27,7 +27,7 @@ using llvm::Expected;
 using llvm::StringRef;
 using Words = std::vector<std::string>;
 
-const std::string kOpenMpHeader = kBuiltinDir.str() + "/openmp_on_libgomp.h";
+std::string openMpHeader() { return kBuiltinDir.str() + "/openmp_on_libgomp.h"; }
 
 /// The oldest from sm_80 on, or else the newest: later ones bring instructions that are not supported.
 std::string chooseArchitecture(const CompileFlags& flags) {
@@ -72,7 +72,7 @@ Expected<std::string> hostSide(const BuildOptions& options, Unit unit, StringRef
                 [](StringRef option) { return option.starts_with("-m"); });
   if (options.usesOpenMp()) {
     unit.extraArguments.emplace_back("-fopenmp=libomp");
-    unit.flags.forcedIncludes.push_back(kOpenMpHeader);
+    unit.flags.forcedIncludes.push_back(openMpHeader());
   }
   auto& context = *new llvm::LLVMContext;
   llvm::BuryPointer(&context);
@@ -90,7 +90,7 @@ Expected<std::string> hostSide(const BuildOptions& options, Unit unit, StringRef
 /// For Clang as a program of its own, which cannot see the built-in headers.
 Expected<Words> openMpArguments(const Unit& unit, const std::string& object) {
   const std::string header = object + ".openmp.h";
-  if (Error error = writeFile(header, (*createFileSystem(unit)->getBufferForFile(kOpenMpHeader))->getBuffer()))
+  if (Error error = writeFile(header, (*createFileSystem(unit)->getBufferForFile(openMpHeader()))->getBuffer()))
     return error;
   return Words{"-fopenmp=libomp", "-include", header};
 }
