@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22...3.25)
 project(warpsafe VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "Finds and repairs synchronization faults in CUDA code, with no GPU")
 
@@ -15,6 +15,8 @@ target_compile_features(warpsafe_loops INTERFACE cuda_std_17)
 include(cmake/WarpsafeCheck.cmake)
 
 if(WARPSAFE_PROGRAMS)
+  # The loop library alone does with less.
+  cmake_minimum_required(VERSION 3.25)
   enable_language(C CXX)
   set(CMAKE_CXX_STANDARD 20)
   set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -68,7 +68,7 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
         defaultVerdicts(writtenSitesIn(compiled.declarations, compiled.userSources), module, code.userFiles);
     code.sharedVariables = sharedVariablesOf(compiled);
     if (!unit.flags.relocatable) defineSizedExterns(module);
-    code.launches = gatherLaunches(compiled);
+    code.launches = gatherLaunches(compiled, unit.surroundings);
 
     if (inspect) inspect(compiled);
     code.module = std::unique_ptr<llvm::Module>(compiled.generator.ReleaseModule());

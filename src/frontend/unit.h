@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frontend/flags.h"
+#include "frontend/launch/surroundings.h"
 #include "frontend/toolkit.h"
 
 namespace warpsafe {
@@ -25,6 +26,7 @@ struct Unit {
   std::vector<std::string> extraArguments;
   /// Text that stands in for files, by absolute path: an unsaved buffer, or a trial repair.
   std::map<std::string, std::string> overlay;
+  Surroundings surroundings;
 };
 
 }  // namespace warpsafe

@@ -22,7 +22,7 @@ class Planner {
     for (const std::string& file : files)
       if (llvm::Error error = project_.config.excludes(file) ? llvm::Error::success() : project_.config.addNested(file))
         return error;
-    link(files);
+    surroundings_ = link(files);
     project_.excluded = std::erase_if(files, [&](const std::string& file) { return project_.config.excludes(file); });
     for (const auto [index, file] : llvm::enumerate(files))
       if (index % selection_.shards == selection_.shard)
@@ -77,7 +77,7 @@ class Planner {
   }
 
   /// A file that is excluded, or left to another shard, is still part of its program.
-  void link(const Files& files) const {
+  std::map<std::string, Surroundings> link(const Files& files) const {
     LinkInputs inputs{{files.begin(), files.end()}, database_.sources, {}, selection_.overlay};
     for (const std::string& path : selection_.paths.empty() ? Files{"."} : selection_.paths)
       if (database_.sources.empty() && llvm::sys::fs::is_directory(path))
@@ -88,7 +88,7 @@ class Planner {
     addFolders(selection_.flags);
     for (const auto& [file, command] : database_.commands) addFolders(command.flags);
     for (const std::string& file : files) addFolders(project_.config.at(file).flags);
-    for (auto& [file, found] : findSurroundings(inputs)) surroundingsOf(file) = std::move(found);
+    return findSurroundings(inputs);
   }
 
   /// A build made elsewhere may name a toolkit that this machine lacks.
@@ -114,8 +114,11 @@ class Planner {
     if (commands.empty()) commands = {&bare};
     std::set<CompileFlags> seen;
     for (const CompileCommand* command : commands) {
-      Unit unit{
-          .path = file, .flags = command->flags, .cacheHeaders = selection_.caches, .overlay = selection_.overlay};
+      Unit unit{.path = file,
+                .flags = command->flags,
+                .cacheHeaders = selection_.caches,
+                .overlay = selection_.overlay,
+                .surroundings = surroundings_[file]};
       unit.flags.extend(project_.config.at(file).flags);
       unit.flags.extend(selection_.flags);
       if (llvm::Error error = toolkitFor(*command).moveInto(unit.toolkit)) return error;
@@ -128,6 +131,7 @@ class Planner {
   Project& project_;
   Database database_;
   std::map<std::string, Toolkit> toolkits_;
+  std::map<std::string, Surroundings> surroundings_;
 };
 
 }  // namespace

@@ -81,7 +81,7 @@ Report checkOrRecall(DeviceCode& code, const Unit& unit, const CheckOptions& opt
 std::string resultKey(const Unit& unit, const CheckOptions& options) {
   CompileFlags flags = unit.flags;
   flags.architectures = {unit.architecture};
-  const auto& [used, defined] = surroundingsOf(unit.path);
+  const auto& [used, defined] = unit.surroundings;
   return keyOf(options) + archive::bytesOf(std::tuple(used, defined)) +
          archive::bytesOf(std::tuple(unit.path, flags, unit.toolkit.root, unit.toolkit.major, unit.toolkit.minor));
 }

@@ -45,7 +45,7 @@ struct Outline {
 /// One quick pass over the user's host code: who calls whom, which code leads to a launch, which globals change.
 class HostIndex {
  public:
-  HostIndex(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations);
+  HostIndex(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations, const Surroundings& surroundings);
 
   /// The functions that may be called from outside the code that leads to launches, and how much their callers tell.
   std::vector<std::pair<Function, Origin>> roots();

@@ -109,10 +109,10 @@ llvm::MapVector<Function, Outsiders> sharedKernels(const Compiled& code, const H
 
 }  // namespace
 
-std::vector<Launch> gatherLaunches(const Compiled& code) {
+std::vector<Launch> gatherLaunches(const Compiled& code, const Surroundings& surroundings) {
   clang::ASTContext& ast = code.ast;
   llvm::Module& module = *code.generator.GetModule();
-  HostIndex index(ast, code.declarations);
+  HostIndex index(ast, code.declarations, surroundings);
   Terms terms(module);
   const HostTypes types(ast, terms);
   DeviceSizes sizes(code.generator, index, types);

@@ -18,14 +18,7 @@ std::string linkName(const NamedDecl* decl) {
   return method ? nameOf(method->getParent()).str() : "operator";
 }
 
-std::string mainFileOf(const SourceManager& sources) {
-  return sources.getFileEntryRefForID(sources.getMainFileID())->getName().str();
-}
-
 }  // namespace
-
-Linkage::Linkage(const ASTContext& ast)
-    : ast_(ast), surroundings_(surroundingsOf(mainFileOf(ast.getSourceManager()))) {}
 
 bool Linkage::isInMainFile(const Decl* decl) const { return ast_.getSourceManager().isInMainFile(decl->getLocation()); }
 

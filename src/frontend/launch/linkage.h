@@ -17,7 +17,7 @@ enum class Outsiders {
 /// How the file fits into its program. Its answers hold once all the host code has been noted.
 class Linkage {
  public:
-  explicit Linkage(const clang::ASTContext& ast);
+  Linkage(const clang::ASTContext& ast, const Surroundings& surroundings) : ast_(ast), surroundings_(surroundings) {}
 
   void noteMain() { hasMain_ = true; }
   /// The user's code uses a function or a variable of the user's that this file does not define.

@@ -35,7 +35,8 @@ bool lacksDefinition(Function function) {
 
 }  // namespace
 
-HostIndex::HostIndex(ASTContext& ast, ArrayRef<Decl*> declarations) : linkage(ast), ast_(ast) {
+HostIndex::HostIndex(ASTContext& ast, ArrayRef<Decl*> declarations, const Surroundings& surroundings)
+    : linkage(ast, surroundings), ast_(ast) {
   for (const Decl* decl : declarations) scan(decl);
   for (size_t next = 0; next < defined_.size(); ++next) {
     for (Function named : outline(defined_[next]).functions) scan(named);

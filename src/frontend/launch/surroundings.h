@@ -12,8 +12,4 @@ struct Surroundings {
   std::set<std::string> defined;  ///< What the file uses and they define.
 };
 
-/// Those of the file at this `Unit::path`, for this process and the workers that it starts. A file stands alone until
-/// they are filled in.
-Surroundings& surroundingsOf(const std::string& path);
-
 }  // namespace warpsafe
