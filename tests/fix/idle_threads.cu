@@ -102,6 +102,32 @@ __global__ void shadow(int* data) {
   }
 }
 
+// The sum is used only after the loop, and has a stale slot in it.
+// CHECK: not repaired: other threads may read the slots
+__global__ void stale_until_the_end(const int* in, int* out) {
+  __shared__ int s[64];
+  int total = 0;
+  for (int i = threadIdx.x; i < 100; i += 64) {
+    s[threadIdx.x] = in[i];
+    __syncthreads();
+    total += s[63 - threadIdx.x];
+    __syncthreads();
+  }
+  out[threadIdx.x] = total;
+}
+
+// CHECK: not repaired: a thread may wait in a loop for another
+__global__ void polls(volatile int* ready, int* out) {
+  if (threadIdx.x < 32) {
+    __syncthreads();
+    *ready = 1;
+  } else {
+    while (!*ready) {
+    }
+    out[threadIdx.x] = 1;
+  }
+}
+
 // An idle thread's 7 could be the least.
 // CHECK: not repaired:
 __global__ void default_is_not_neutral(int* data) {
@@ -140,6 +166,8 @@ void launch(int* p, int* q, int n) {
   late<<<1, 64>>>(p);
   counted<<<1, 64>>>(p);
   shadow<<<1, 64>>>(p);
+  stale_until_the_end<<<1, 64>>>(p, q);
+  polls<<<1, 64>>>(p, q);
   default_is_not_neutral<<<1, 32>>>(p);
   fold<Add><<<1, 32>>>(p);
   fold<Multiply><<<1, 32>>>(p);

@@ -65,6 +65,8 @@ def _was_proved(fault: Result, text: str, verdict: Verdict, ran: Ran) -> bool:
         is_knock_on = any(other.rule not in MEETINGS for other in ran.faults)
         return not is_knock_on and not any(fault.line in each.lines for each in verdict.findings + verdict.undecided)
     doubted = [each for each in verdict.findings if each.rule not in MEETINGS] + verdict.undecided
+    if any(fault.lines & each.lines for each in doubted):
+        return False  # The buffer may go by another name there.
     return not _buffers_on(text, fault.lines) & _buffers_on(text, {line for each in doubted for line in each.lines})
 
 

@@ -116,10 +116,12 @@ Proposals evenOutLoop(const Scene& scene) {
     const Code declaration = votesInHeader ? Code() : line("bool " + flag + " = true;");
     Proposal proposal{"run the loop for as long as any thread has work, and let the others skip theirs",
                       result->elsewhere + Edits{replace(*loop, *loop, declaration + result->code)}};
+    // The last threads leave by the loop's end, since a stale slot shows only where its value is used.
+    const Code leave = line("if (!" + anyThread(scene.scope, asBallot(own)) + ") break;") +
+                       line("if (!(" + conjunction(own) + ")) " + leaving(*loop->function) + ";");
     if (result->skipsStore)
       proposal.probe = {replace(*loop->condition, common.empty() ? "true" : conjunction(common)),
-                        insertBefore(*statementsOf(loop->body)[0],
-                                     line("if (!(" + conjunction(own) + ")) " + leaving(*loop->function) + ";"))};
+                        insertBefore(*statementsOf(loop->body)[0], leave)};
     proposal.needsProof = result->reachesNewSlots || !proposal.probe.empty();
     proposals.push_back(std::move(proposal));
   }

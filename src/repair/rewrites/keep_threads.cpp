@@ -71,6 +71,8 @@ Region regionOf(const Node& jump, Sync scope) {
   return region;
 }
 
+bool isEndless(const Node& loop) { return !loop.condition || loop.condition->kind == Kind::Constant; }
+
 bool hasTail(const Region& region) {
   return region.endsKernel && region.statements.back() != region.statements[0]->parent->children.back();
 }
@@ -133,6 +135,10 @@ Proposals keepThreads(const Scene& scene) {
     const std::optional<Guarded> result =
         opensRegion ? withCondition(region, scene.refusal) : withFlag(region, scene.refusal);
     if (!result || (scene.rule == Rule::UninitShared && !result->sharesLoads)) continue;
+    // In the probe, no thread would get past such a loop to use what it has read.
+    if (result->skipsStore && jump->kind != Kind::Return && isInLoop && isEndless(*enclosing(jump, {Kind::Loop})) &&
+        !scene.refusal.because("other threads may read the slots that an idle thread no longer fills"))
+      continue;
     Proposal proposal{std::string("keep every thread for the ") +
                           (scene.scope == Sync::Block ? "barriers" : "warp calls") +
                           (result->sharesLoads ? " and its share of the loads" : "") + ", and guard the rest",

@@ -54,7 +54,11 @@ bool hasDoubtfulCondition(const Scene& scene) {
 }
 
 Proposals proposalsIn(const Scene& scene) {
-  if (scene.paths.empty()) return {};
+  if (scene.paths.empty() || !isRepairable(scene.rule)) return {};
+  if (mayPoll(scene.outermost())) {
+    scene.refusal.because("a thread may wait in a loop for another, and a new barrier between them would hang");
+    return scene.rule == Rule::WarpMask ? mendMask(scene) : Proposals();
+  }
   if (scene.rule == Rule::SharedRace || scene.rule == Rule::WarpRace) {
     if (const Node* slot = slotTakenInTurns(scene)) return scene.declined(refusalOfTurns(*slot));
     // A split costs two barriers, so it comes after the likeliest places for one.
@@ -63,7 +67,7 @@ Proposals proposalsIn(const Scene& scene) {
     all.insert(all.begin() + std::min<size_t>(all.size(), 2), splits.begin(), splits.end());
     return all + useAtomic(scene);
   }
-  if (!isRepairable(scene.rule) || hasDoubtfulCondition(scene)) return {};
+  if (hasDoubtfulCondition(scene)) return {};
   Proposals all = scene.rule == Rule::WarpMask ? mendMask(scene) : Proposals();
   for (const auto rewrite : {unshortenVote, moveBarrier, splitSwitch, keepThreads, splitBranch, evenOutLoop})
     all += rewrite(scene);

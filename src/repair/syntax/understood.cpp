@@ -94,6 +94,22 @@ bool hidesCode(const Function& function) {
           any_of(nodesUnder(*function.body, Kind::If), [](const Node* branch) { return !branch->name.empty(); }));
 }
 
+bool mayPoll(const Function& function) {
+  const auto looksAgain = [](const Node* part) {
+    return part->isVolatile || part->name.starts_with("atomic") || part->name == "load" || part->name == "asm";
+  };
+  const auto endsOnMemory = [&](const Node* control) {
+    const bool mayEndLoop =
+        control->kind == Kind::Loop || any_of(nodesUnder(*control), [](const Node* part) { return isJump(*part); });
+    if (!control->condition || !mayEndLoop) return false;
+    const Origins origins = originsOf(*control->condition);
+    return any_of(nodesRunBy(*control->condition) + origins.loads, looksAgain);
+  };
+  return any_of(nodesRunBy(*function.body), [&](const Node* loop) {
+    return loop->kind == Kind::Loop && effectsOf(*loop).sync != Sync::Block && any_of(nodesUnder(*loop), endsOnMemory);
+  });
+}
+
 bool isForWholeGroups(const Node& code) {
   return all_of(nodesRunBy(code), [](const Node* part) { return part->sync == Sync::None || isForWholeGroup(*part); });
 }

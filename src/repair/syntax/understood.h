@@ -21,6 +21,9 @@ bool refersTo(const Node& code, const std::string& name);
 /// Whether another build or another instance may have other statements in it.
 bool hidesCode(const Function& function);
 
+/// Whether a thread may wait there for another to change memory, which that one cannot do from behind a new barrier.
+bool mayPoll(const Function& function);
+
 /// Whether all that synchronizes in `code` is meant for a whole block, warp or tile. A barrier with a name or a count,
 /// or a barrier object, is meant for those who reach it now.
 bool isForWholeGroups(const Node& code);
