@@ -3,6 +3,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/IR/DebugInfo.h>
 
+#include "frontend/cluster_shapes.h"
 #include "frontend/code_emitter.h"
 #include "frontend/header_cache.h"
 #include "frontend/invocation.h"
@@ -68,6 +69,7 @@ llvm::Expected<DeviceCode> compileDevice(const Unit& unit, CompiledCallback insp
         defaultVerdicts(writtenSitesIn(compiled.declarations, compiled.userSources), module, code.userFiles);
     code.sharedVariables = sharedVariablesOf(compiled);
     if (!unit.flags.relocatable) defineSizedExterns(module);
+    markClusterShapes(compiled);
     code.launches = gatherLaunches(compiled, unit.surroundings);
 
     if (inspect) inspect(compiled);

@@ -59,6 +59,15 @@ void watchForTimeout(ArrayRef<Instruction*> backEdges, Tables& tables) {
   }
 }
 
+/// Its blocks would otherwise run as clusters of one, and compute something else.
+void refuseClusters(Function& kernel, Tables& tables) {
+  const StringRef shape = kernel.getFnAttribute("nvvm.cluster_dim").getValueAsString();
+  if (shape.empty() || shape == "1,1,1") return;
+  Builder builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  tables.program.sites.push_back({.text = "a kernel with thread block clusters"});
+  builder.hook("warpsafeUnsupported", {builder.getInt32(tables.program.sites.size() - 1)});
+}
+
 /// `kernel` is null for any other function.
 void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, SharedLayout& layout, Tables& tables) {
   layout.place(function, kernel);
@@ -69,6 +78,7 @@ void instrument(Function& function, rt::Kernel* kernel, bool othersOrder, Shared
   if (kernel) {
     kernel->partialOrder = ordering || synchronizesInPart(function);
     copyChangedArguments(function);
+    refuseClusters(function, tables);
   }
 
   const Flow flow(function);

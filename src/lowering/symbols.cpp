@@ -13,6 +13,8 @@ using namespace llvm;
 
 constexpr StringLiteral kAttribute = "warpsafe.symbol";
 constexpr StringLiteral kExternal = "warpsafe.external";
+/// Follows a variable's symbol, in that of the host's stand-in.
+constexpr StringLiteral kStandIn = ".host";
 /// After each variable, so that an overrun does not land in the next.
 constexpr unsigned kGuardBytes = 64;
 /// So that whether a vector access is misaligned depends on its offset, and not on where the linker put the variable.
@@ -20,10 +22,23 @@ constexpr Align kVariableAlignment = Align::Constant<16>();
 
 std::string symbolFor(StringRef tag, StringRef name) { return ("warpsafe." + tag + "." + name).str(); }
 
+bool isManaged(const GlobalVariable& variable) { return variable.getSection() == "warpsafe.managed"; }
+
 GlobalVariable* define(Module& module, Constant* value, const Twine& name = "") {
   return new GlobalVariable(module, value->getType(), true,
                             name.isTriviallyEmpty() ? GlobalValue::PrivateLinkage : GlobalValue::ExternalLinkage, value,
                             name);
+}
+
+/// Their host code knows the stand-in by the variable's own `name`. And of a template's instances, which merge, all
+/// but one have lost their symbols, so those files find it under no tag.
+void shareWithOtherFiles(GlobalVariable& variable, StringRef name) {
+  GlobalVariable* standIn = &variable;
+  if (!isManaged(variable))
+    standIn = new GlobalVariable(*variable.getParent(), variable.getValueType(), false, GlobalValue::ExternalLinkage,
+                                 Constant::getNullValue(variable.getValueType()), variable.getName() + kStandIn);
+  GlobalAlias::create(GlobalValue::WeakAnyLinkage, name, standIn);
+  GlobalAlias::create(GlobalValue::WeakAnyLinkage, symbolFor("", name), &variable);
 }
 
 void guard(GlobalVariable& variable) {
@@ -35,8 +50,8 @@ void guard(GlobalVariable& variable) {
   variable.setLinkage(GlobalValue::ExternalLinkage);
   const std::string name = variable.getName().str();
   variable.setName(variable.getAttribute(kAttribute).getValueAsString());
-  // The host code of other files knows it by its own name.
-  if (variable.hasAttribute(kExternal)) GlobalAlias::create(GlobalValue::WeakAnyLinkage, name, &variable);
+  if (variable.hasAttribute(kExternal)) shareWithOtherFiles(variable, name);
+  variable.setSection("");
 }
 
 std::vector<CallInst*> callsOf(Module& module, StringRef name) {
@@ -61,7 +76,7 @@ void tagDeviceSymbols(Module& module, StringRef tag, bool relocatable) {
   for (GlobalVariable& variable : module.globals()) {
     if (!variable.isExternallyInitialized() || variable.isDeclaration()) continue;
     variable.addAttribute(kAttribute, symbolFor(tag, variable.getName()));
-    if (relocatable && variable.hasExternalLinkage()) variable.addAttribute(kExternal);
+    if (relocatable && !variable.hasLocalLinkage()) variable.addAttribute(kExternal);
   }
 }
 
@@ -71,7 +86,9 @@ void exportDeviceSymbols(Module& module, const rt::Program& program,
                          ArrayRef<std::pair<std::string, Function*>> entries) {
   Builder builder(module.getContext());
   SmallVector<Constant*> spans;
-  for (GlobalVariable& variable : module.globals()) {
+  // Gathered first, since stand-ins join them.
+  const SmallVector<GlobalVariable*> variables(make_pointer_range(module.globals()));
+  for (GlobalVariable& variable : make_pointee_range(variables)) {
     if (isSharedVariable(&variable) || variable.isDeclaration()) continue;
     Constant* begin = ConstantExpr::getPtrToInt(&variable, builder.getInt64Ty());
     spans.append({begin, ConstantExpr::getAdd(begin, builder.getInt64(module.getDataLayout().getTypeAllocSize(
@@ -94,22 +111,32 @@ void exportDeviceSymbols(Module& module, const rt::Program& program,
 }
 
 void importDeviceSymbols(Module& host, StringRef tag) {
-  const auto symbolAt = [&](const CallInst& call) {
+  const auto nameAt = [](const CallInst& call) {
     StringRef name;
     getConstantStringInfo(call.getArgOperand(2), name);
-    return symbolFor(tag, name);
+    return name;
+  };
+  const auto imported = [&](const std::string& symbol) {
+    return new GlobalVariable(host, Type::getInt8Ty(host.getContext()), false, GlobalValue::ExternalWeakLinkage,
+                              nullptr, symbol);
   };
   for (CallInst* call : callsOf(host, "__cudaRegisterFunction"))
-    call->setArgOperand(
-        2, new GlobalVariable(host, call->getType(), true, GlobalValue::ExternalWeakLinkage, nullptr, symbolAt(*call)));
+    call->setArgOperand(2, imported(symbolFor(tag, nameAt(*call))));
   for (CallInst* call : callsOf(host, "__cudaRegisterVar")) {
     auto* standIn = cast<GlobalVariable>(call->getArgOperand(1));
-    if (standIn->isDeclaration()) continue;
-    // The device's definition overrides this one.
-    standIn->setName(symbolAt(*call));
+    if (standIn->isDeclaration()) {
+      call->eraseFromParent();  // The file that defines it registers it.
+      continue;
+    }
+    const std::string symbol = symbolFor(tag, nameAt(*call));
+    call->setArgOperand(3, imported(symbolFor("", nameAt(*call))));
+    call->setArgOperand(2, isManaged(*standIn) ? standIn : imported(symbol));
+    // A definition on the device's side overrides this one.
+    standIn->setName(isManaged(*standIn) ? symbol : symbol + kStandIn.str());
     standIn->setLinkage(GlobalValue::WeakAnyLinkage);
     standIn->setComdat(nullptr);
     standIn->setConstant(false);
+    standIn->setSection("");
   }
 }
 

@@ -17,7 +17,8 @@ std::string symbolOf(const llvm::Function& kernel);
 void exportDeviceSymbols(llvm::Module& module, const rt::Program& program,
                          llvm::ArrayRef<std::pair<std::string, llvm::Function*>> entries);
 
-/// Makes Clang's registration code pass each kernel's image, and the host's stand-in for a variable be the variable.
+/// Makes Clang's registration code pass each kernel's image, and each variable beside the host's stand-in for it. Only
+/// a `__managed__` variable is its own stand-in.
 void importDeviceSymbols(llvm::Module& host, llvm::StringRef tag);
 
 }  // namespace warpsafe::lowering

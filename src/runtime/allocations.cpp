@@ -49,7 +49,7 @@ void* allocate(size_t bytes, MemoryKind kind) {
 
 void adopt(Span span, MemoryKind kind) {
   const std::unique_lock lock(table().mutex);
-  if (span.begin < span.end) table().byStart[span.begin] = {span, kind};
+  if (span.begin < span.end) table().byStart[span.begin] = {span, kind, kind != MemoryKind::StandIn};
 }
 
 void release(const void* address) {

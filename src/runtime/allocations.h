@@ -8,7 +8,9 @@
 /// The memory that kernels may touch. Safe to call from any thread.
 namespace warpsafe::rt {
 
-enum class MemoryKind { Device, Heap, Managed, Pinned, Registered, Variable };
+/// A `StandIn` is what the name of a device variable means to the host. It is never live: it is known only for
+/// messages.
+enum class MemoryKind { Device, Heap, Managed, Pinned, Registered, Variable, StandIn };
 
 struct Allocation {
   Span span{};

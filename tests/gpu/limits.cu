@@ -114,6 +114,12 @@ void smallHeap() {
 }
 
 void variables() {
+  scale = 5;
+  readScale<<<1, 1>>>();
+  T(cudaDeviceSynchronize()) V(result) T(cudaMemcpyFromSymbol(&number, scale, 4)) V(number)
+  T(cudaMemcpy(table, host, 4, cudaMemcpyHostToDevice)) T(cudaMemcpy(host, table, 4, cudaMemcpyDeviceToHost))
+  T(cudaMemset(table, 0, 4)) T(cudaGetSymbolAddress(&taken[0], table)) V(taken[0] == table)
+  T(cudaMemcpyToSymbol(taken[0], host, 4)) T(cudaMemcpyToSymbol((const void*)taken[0], host, 4))
   matchAll<<<1, 32>>>();
   T(cudaDeviceSynchronize()) V(result)
 }
@@ -132,7 +138,7 @@ void variables() {
 int main() {
   ALONE(names())
   ALONE(settings()) ALONE(hostFunctions()) ALONE(heap()) ALONE(largerHeap()) ALONE(smallHeap()) ALONE(variables())
-  ALONE(fill<<<1, 32>>>(nullptr))
+  ALONE(fill<<<1, 32>>>(table)) ALONE(fill<<<1, 32>>>(nullptr))
   ALONE(sum<<<1, 1>>>(device + 4)) ALONE(sum<<<1, 1>>>(device + 8)) ALONE(sum<<<1, 1>>>(device + 16))
   ALONE(copy<int><<<1, 1>>>(device + 2, device + 64)) ALONE(copy<short><<<1, 1>>>(device + 2, device + 65))
   ALONE(copy<int4><<<1, 1>>>(device, device + 72)) ALONE(copy<float3><<<1, 1>>>(device + 4, device + 68))

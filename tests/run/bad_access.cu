@@ -12,6 +12,7 @@
 // RUN: not %t vector_load 2>&1 | FileCheck %s --check-prefixes=VECTOR_LOAD,ONE
 // RUN: not %t shared_vector 2>&1 | FileCheck %s --check-prefixes=SHARED_VECTOR,ONE
 // RUN: not %t local_atomic 2>&1 | FileCheck %s --check-prefixes=LOCAL_ATOMIC,ONE
+// RUN: not %t stand_in 2>&1 | FileCheck %s --check-prefixes=STAND_IN,ONE
 #include "Inputs/scenarios.cuh"
 
 __device__ int table[4];
@@ -46,6 +47,11 @@ __global__ void host_memory(int* p) { *p = 1; }
 
 // VARIABLE: offset 16 of an allocation of 16 bytes
 __global__ void variable(int* p) { table[p[4]] = 1; }
+
+// STAND_IN: writes the host's address of a device variable
+__global__ void stand_in(int* p) { *p = 1; }
+
+__device__ __managed__ int forBoth[2];
 
 // NEXT_BUFFER: outside its shared buffer [bad-access]
 // NEXT_BUFFER: writes `first[40]`, and `first` has 32 bytes
@@ -106,6 +112,11 @@ int main(int argc, char** argv) {
   SCENARIO(freed) cudaFree(data), freed<<<1, 1>>>(data);
   SCENARIO(null_pointer) null_pointer<<<1, 1>>>(nullptr);
   SCENARIO(host_memory) host_memory<<<1, 1>>>(&argc);
+  SCENARIO(stand_in) stand_in<<<1, 1>>>(table);
+  SCENARIO(ok_managed) {
+    stand_in<<<1, 1>>>(forBoth + 1);
+    EXPECT(forBoth[1] == 1);
+  }
   RUN(variable, 1, 1);
   RUN(next_buffer, 1, 1);
   RUN(dynamic, 1, 3, 8);

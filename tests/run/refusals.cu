@@ -3,6 +3,7 @@
 // RUN: warpsafe run %s -arch=sm_90 -DWORDS=12288
 // RUN: warpsafe run %s -arch=sm_90a -DWORDS=20000
 // RUN: %exits 2 warpsafe run %s -arch=sm_90 -DWORDS=2 -DCONSTANTS=16385 2>&1 | FileCheck %s --check-prefix=CONSTANT
+// RUN: %exits 2 warpsafe run %s -arch=sm_90 -DWORDS=2 -- clusters 2>&1 | FileCheck %s --check-prefix=CLUSTERS
 #include "Inputs/scenarios.cuh"
 
 #ifndef CONSTANTS
@@ -23,8 +24,12 @@ __global__ void ok_large(int* p) {
   *p = one;
 }
 
+// CLUSTERS: refusals.cu:[[@LINE+1]]: a kernel with thread block clusters is not supported on the CPU
+__global__ void __cluster_dims__(2, 1, 1) clusters(int* p) {}
+
 int main(int argc, char** argv) {
   start(argc, argv);
   RUN(ok_large, 1, 1);
+  RUN(clusters, 2, 1);
   return finish();
 }

@@ -65,9 +65,9 @@ static_assert(std::is_void<decltype(__syncthreads())>::value, "");
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
-// Clang knows managed memory only for HIP.
+// Clang knows managed memory only for HIP. The section is how `run` knows that the host may touch the variable.
 #undef __managed__
-#define __managed__ __attribute__((device))
+#define __managed__ __attribute__((device, section("warpsafe.managed")))
 
 // To nvcc, these work in host code too.
 #define WARPSAFE_HOST_MIN_MAX(Result, A, B)                                                               \

@@ -8,6 +8,8 @@
 #pragma GCC visibility pop
 
 #include <cstdint>
+#include <optional>
+#include <span>
 
 namespace warpsafe::rt {
 
@@ -34,6 +36,8 @@ cudaError_t give(T* out, const U& value) {
 const cudaDeviceProp& deviceProperties();
 /// The device takes the architecture for which the program was built.
 void setArchitecture(uint32_t architecture);
+/// The variable for which the host's `symbol` stands.
+std::optional<std::span<char>> variableNamed(const void* symbol);
 /// Gives each device variable the value that it started with.
 void resetVariables();
 

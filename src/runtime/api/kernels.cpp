@@ -33,7 +33,7 @@ struct Registry {
   std::mutex mutex;
   std::map<const ModuleImage*, Program> programs;
   std::map<const void*, Registered> kernels;
-  std::vector<Variable> variables;
+  std::map<const void*, Variable> variables;  ///< By the host's stand-in.
 };
 
 Registry& registry() {
@@ -144,9 +144,15 @@ llvm::SmallVector<Configuration, 4>& configurations() {
 
 }  // namespace
 
+std::optional<std::span<char>> warpsafe::rt::variableNamed(const void* symbol) {
+  const std::scoped_lock lock(registry().mutex);
+  const auto found = registry().variables.find(symbol);
+  return found == registry().variables.end() ? std::nullopt : std::optional(found->second.bytes);
+}
+
 void warpsafe::rt::resetVariables() {
   const std::scoped_lock lock(registry().mutex);
-  for (const auto& [bytes, first] : registry().variables)
+  for (const auto& [bytes, first] : llvm::make_second_range(registry().variables))
     for (size_t index = 0; index < bytes.size(); ++index)
       // A constant lies in memory that cannot be written.
       if (const char byte = index < first.size() ? first[index] : '\0'; bytes[index] != byte) bytes[index] = byte;
@@ -170,10 +176,13 @@ void __cudaRegisterFunction(void**, const void* stub, const KernelImage* image) 
   registry().kernels.try_emplace(stub, kernel);
 }
 
-void __cudaRegisterVar(void**, char* variable, const char*, const char*, int, size_t bytes) {
+void __cudaRegisterVar(void**, char* standIn, char* ofThisFile, char* ofAllFiles, int, size_t bytes) {
+  char* variable = ofThisFile ? ofThisFile : ofAllFiles;
+  if (!variable) return;
+  if (standIn != variable) adopt(spanOf(standIn, bytes), MemoryKind::StandIn);
   adopt(spanOf(variable, bytes), MemoryKind::Variable);
   const std::scoped_lock lock(registry().mutex);
-  registry().variables.push_back({{variable, bytes}, llvm::StringRef(variable, bytes).rtrim('\0').str()});
+  registry().variables[standIn] = {{variable, bytes}, llvm::StringRef(variable, bytes).rtrim('\0').str()};
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t dynamicBytes, cudaStream_t stream) {

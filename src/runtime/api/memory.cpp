@@ -51,16 +51,22 @@ bool fits(const void* address, size_t bytes, bool mustBeKnown) {
 
 char* at(const void* base, size_t offset) { return static_cast<char*>(const_cast<void*>(base)) + offset; }
 
-std::optional<Span> symbolAt(const void* symbol) { return startingAt(symbol, {MemoryKind::Variable}); }
 cudaError_t noSuchSymbol() { return answer(cudaErrorInvalidSymbol); }
 
 /// Whatever is wrong with the symbol's side of a copy. `across` is the one direction that may involve the host.
 cudaError_t checkSymbol(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind, cudaMemcpyKind across) {
   if (bytes == 0) return answer();
-  if (!symbolAt(symbol)) return noSuchSymbol();
+  const auto variable = variableNamed(symbol);
+  if (!variable) return noSuchSymbol();
   if (kind != across && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
     return answer(cudaErrorInvalidMemcpyDirection);
-  return valid(fits(symbol, llvm::SaturatingAdd(offset, bytes), true));
+  return valid(llvm::SaturatingAdd(offset, bytes) <= variable->size());
+}
+
+/// Null for a symbol that names nothing, which only a copy of no bytes may have.
+char* inVariable(const void* symbol, size_t offset) {
+  const auto variable = variableNamed(symbol);
+  return variable ? variable->data() + offset : nullptr;
 }
 
 /// A hint has nothing to move or keep here. Device variables count as managed, since `__managed__` ones are among them.
@@ -205,24 +211,23 @@ cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
   return answer();
 }
 
-// The host's name for a device variable is the variable itself.
 cudaError_t cudaGetSymbolAddress(void** out, const void* symbol) {
-  return symbolAt(symbol) ? give(out, at(symbol, 0)) : noSuchSymbol();
+  return variableNamed(symbol) ? give(out, inVariable(symbol, 0)) : noSuchSymbol();
 }
 
 cudaError_t cudaGetSymbolSize(size_t* out, const void* symbol) {
-  const std::optional<Span> span = symbolAt(symbol);
-  return span ? give(out, span->end - span->begin) : noSuchSymbol();
+  const auto variable = variableNamed(symbol);
+  return variable ? give(out, variable->size()) : noSuchSymbol();
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
   if (const cudaError_t error = checkSymbol(symbol, bytes, offset, kind, cudaMemcpyHostToDevice)) return error;
-  return cudaMemcpy(at(symbol, offset), from, bytes, kind);
+  return cudaMemcpy(inVariable(symbol, offset), from, bytes, kind);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
   if (const cudaError_t error = checkSymbol(symbol, bytes, offset, kind, cudaMemcpyDeviceToHost)) return error;
-  return cudaMemcpy(to, at(symbol, offset), bytes, kind);
+  return cudaMemcpy(to, inVariable(symbol, offset), bytes, kind);
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) {

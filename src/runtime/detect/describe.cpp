@@ -288,7 +288,9 @@ class Describer {
       const Span extent = grid.extentOf(number);
       return formatv("{0}, and `{1}` has {2} bytes", slot(), grid.variable(number).name, extent.end - extent.begin);
     }
-    if (!fault.nearest) return fault.detail < 4096 ? "a null pointer" : "an address that no CUDA call allocated";
+    if (fault.isOnStandIn()) return "the host's address of a device variable; cudaGetSymbolAddress gives the device's";
+    if (!fault.nearest || fault.nearest->kind == MemoryKind::StandIn)
+      return fault.detail < 4096 ? "a null pointer" : "an address that no CUDA call allocated";
     const Span span = fault.nearest->span;
     return formatv("offset {0} of {1} allocation of {2} bytes", static_cast<int64_t>(fault.detail - span.begin),
                    fault.nearest->live ? "an" : "a freed", span.end - span.begin);

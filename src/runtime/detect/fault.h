@@ -47,6 +47,9 @@ struct Fault {
   uint64_t key() const { return ((uint64_t{kind} * kMaxSites + site) * kMaxSites + otherSite) << 16; }
   bool isRace() const { return kind == WarpRace || kind == SharedRace; }
   bool isHarmlessRace() const { return kind == SameValue || kind == DependentStore; }
+  bool isOnStandIn() const {
+    return nearest && nearest->kind == MemoryKind::StandIn && contains(nearest->span, {detail, detail + 1});
+  }
   bool isBadAccess() const { return kind == OutOfBounds || kind == Misaligned || kind == LocalAtomic; }
 };
 

@@ -100,7 +100,7 @@ Granted BlockMemory::accessGlobal(Span wanted, uint32_t site) {
   if (span.end == 0) {
     fault.nearest = nearestAllocation(wanted.begin);
     // A GPU lets an access next to an allocation pass.
-    if (!fault.nearest) failLaunch(Ending::BadAddress);
+    if (!fault.nearest || fault.isOnStandIn()) failLaunch(Ending::BadAddress);
     if (!fault.nearest || !fault.nearest->live || !contains(fault.nearest->span, wanted)) return reject(fault);
     recent_[nextRecent_++ % recent_.size()] = span = fault.nearest->span;
   }
