@@ -4,15 +4,14 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/GlobPattern.h>
 
-#include "analysis/implied_shapes.h"
 #include "analysis/instance_check.h"
 #include "analysis/launch_check.h"
 #include "analysis/rules/notes.h"
+#include "analysis/unlaunched.h"
 #include "kernel/flatten.h"
 #include "kernel/library_waits.h"
 #include "kernel/matrix_ops.h"
 #include "kernel/traps.h"
-#include "report/summary.h"
 
 namespace warpsafe {
 namespace {
@@ -66,35 +65,27 @@ bool checkLaunch(FileCheck& file, const Launch& launch, const ShapeDefaults& def
   return true;
 }
 
-std::vector<ImpliedShape> shapesImpliedBy(FileCheck& file, const Launch& open) {
+ShapeClues shapeCluesOf(FileCheck& file, const Launch& open) {
   const Instance instance = instantiate(open, {});
   if (!instance.shapeCall) return {};
   const Flow flow(*instance.body);
-  return flow.isReducible() ? impliedShapes(*open.kernel, KernelModel(instance, flow, file.solver))
-                            : std::vector<ImpliedShape>();
+  return flow.isReducible() ? shapeCluesIn(*open.kernel, KernelModel(instance, flow, file.solver)) : ShapeClues();
 }
 
-/// Where the text fits several shapes, the author is taken to have meant the one under which least goes wrong.
-bool checkUnlaunched(FileCheck& file, llvm::Function& kernel, std::optional<Shape> ofCubTypes) {
+/// Returns whether the kernel can run to its end.
+bool checkWithoutLaunch(FileCheck& file, llvm::Function& kernel, std::optional<Shape> ofCubTypes) {
   const Launch open = openLaunch(kernel);
-  const auto faultsIn = [](const Report& report) {
-    return countFindings(report, Level::Error) + countFindings(report, Level::Warning);
-  };
-  std::optional<Report> best;
-  Report others = std::exchange(file.report, {});
-  for (const ImpliedShape& shape : ofCubTypes ? std::vector{ImpliedShape{*ofCubTypes}} : shapesImpliedBy(file, open)) {
+  const auto check = [&](const ImpliedShape& shape) {
+    Report others = std::exchange(file.report, {});
     const bool runs = checkLaunch(file, open, {.implied = shape});
-    Report report = std::exchange(file.report, {});
-    if (runs && (!best || faultsIn(report) < faultsIn(*best))) best = std::move(report);
-    if (best && faultsIn(*best) == 0) break;
-  }
-  file.report = std::move(others);
-  if (!best) return checkLaunch(file, open, {});
-  best->assumptions.insert(
-      "Where nothing launches a kernel, its block is taken to have the shape that its tiles, CUB types or launch "
-      "bounds imply; `--block` gives another.");
-  file.report.merge(std::move(*best));
-  return true;
+    Report own = std::exchange(file.report, std::move(others));
+    return runs ? std::optional(std::move(own)) : std::nullopt;
+  };
+  const ShapeClues clues = ofCubTypes ? ShapeClues{.shapes = {{*ofCubTypes}}} : shapeCluesOf(file, open);
+  std::optional<Report> report = checkUnlaunched(clues, check);
+  if (clues.shapes.size() > 1 || clues.isRow) file.patience.discard();
+  if (report) file.report.merge(std::move(*report));
+  return report.has_value();
 }
 
 /// A pattern may give the name with or without its namespace and its template arguments.
@@ -136,7 +127,7 @@ std::optional<std::string> checkKernel(FileCheck& file, const Candidate& candida
   const std::optional<Shape> block = defaultBlock(kernel, options);
   if (candidate.launches.empty()) {
     const bool runs =
-        block ? checkLaunch(file, openLaunch(kernel), {block}) : checkUnlaunched(file, kernel, candidate.ofCubTypes);
+        block ? checkLaunch(file, openLaunch(kernel), {block}) : checkWithoutLaunch(file, kernel, candidate.ofCubTypes);
     if (runs) return std::nullopt;
     return block ? "its kernel cannot run to its end in a block of the shape that was given" : kAlwaysTraps.str();
   }
@@ -173,6 +164,7 @@ std::vector<Candidate> findCandidates(FileCheck& file, llvm::Module& module) {
       for (const Launch& launch : launches) reportIfBad(file, launch);
     }
   }
+  std::ranges::sort(candidates, {}, [](const Candidate& each) { return each.kernel->getName(); });
   return candidates;
 }
 
@@ -188,6 +180,7 @@ Report checkDeviceCode(DeviceCode& code, const CheckOptions& options) {
   for (const Candidate& candidate : findCandidates(file, *code.module)) {
     flattener.flatten(*candidate.kernel);
     const std::optional<std::string> whyNever = checkKernel(file, candidate, options);
+    file.patience.commit();
     // Of a kernel that runs, what no launch reaches cannot go wrong.
     file.sites.forEachSite(*candidate.kernel, [&](const Site& site) {
       if (whyNever)

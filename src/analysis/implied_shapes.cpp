@@ -4,6 +4,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <bit>
@@ -136,7 +137,7 @@ class ClueFinder {
 
   /// Code under `if (threadIdx.x < 32)` says nothing about the other threads.
   bool isForSomeThreads(const Value* index, const llvm::BasicBlock* block) const {
-    return model_.indexSources->of(index, block).byFixedBranch;
+    return model_.indexSources->of(index, block).hasFixedThreadLimit;
   }
 
   static llvm::SmallVector<unsigned, 3> axesOf(const LinearIndex& index) {
@@ -218,7 +219,7 @@ std::optional<Shape> shapeOfCubTypes(const llvm::Function& kernel) {
   return std::nullopt;
 }
 
-std::vector<ImpliedShape> impliedShapes(const llvm::Function& kernel, const KernelModel& model) {
+ShapeClues shapeCluesIn(const llvm::Function& kernel, const KernelModel& model) {
   constexpr size_t kMaxShapes = 6;
   const ClueFinder clues(model);
   const bool isLine = model.blockSize(1).isConstant() && model.blockSize(2).isConstant();
@@ -245,7 +246,12 @@ std::vector<ImpliedShape> impliedShapes(const llvm::Function& kernel, const Kern
     return std::tuple(threadsOf(shape) % kWarpSize != 0, !isRound, kMaxThreads - threadsOf(shape), shape);
   });
   shapes.resize(std::min(shapes.size(), kMaxShapes));
-  return shapes;
+  const auto isShared = [&](unsigned object) { return model.objects[object].space == Objects::Space::Shared; };
+  const auto readsSize = [](const Instruction& each) {
+    return match(&each, m_Intrinsic<llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_x>());
+  };
+  return {std::move(shapes), isLine && llvm::any_of(llvm::seq(model.objects.size()), isShared),
+          llvm::any_of(instructions(kernel), readsSize)};
 }
 
 }  // namespace warpsafe

@@ -1,6 +1,7 @@
 #include "analysis/instance_check.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 #include "analysis/model/control.h"
 #include "analysis/rules/explainer.h"
@@ -37,8 +38,14 @@ class InstanceCheck {
     withdrawProofsThatRestOnBuffers();
     withdrawProofsThatRestOnBarriers();
     if (file_.explains) addExplanations();
-    for (const auto& [subject, each] : cases_)
+    for (const auto& [subject, each] : cases_) {
+      using enum Patience::Failure;
+      if (each.verdict->state != State::Proved)
+        file_.patience.note(useOf(subject), each.verdict->state == State::Refuted ? Refuted
+                                            : each.wasTooHard                     ? TooHard
+                                                                                  : Undecided);
       for (const Site& site : each.sites) file_.report.add(site, *each.verdict);
+    }
     nameAssumptions();
     addNotes();
   }
@@ -48,12 +55,22 @@ class InstanceCheck {
     std::vector<Site> sites;
     std::optional<Verdict> verdict;
     std::string doubt;
+    bool wasTooHard = false;
     bool isBlamed = false;     ///< A call is undecided because this buffer is, so the buffer keeps its own reason.
     bool trustsIndex = false;  ///< Some index into the buffer is taken to stay inside it.
   };
 
   Narrator narrator() { return {file_.code, launch_, model_, proof_.uniformity(Scope::Block)}; }
   bool isOpen(Subject subject) { return !cases_[subject].verdict; }
+
+  Patience::Use useOf(Subject subject) {
+    const auto* call = llvm::dyn_cast<Instruction>(subject);
+    std::vector<Location> places =
+        call ? SourceMap(file_.code.userFiles).chain(*call) : std::vector{cases_[subject].sites[0].at};
+    if (const llvm::DISubprogram* kernel = launch_.kernel->getSubprogram())
+      places.push_back({kernel->getFilename().str(), kernel->getLine()});
+    return {std::move(places), model_.instance.constantBlock()};
+  }
 
   void collectCalls() {
     for (const SyncOp& op : model_.syncOps) {
@@ -113,7 +130,7 @@ class InstanceCheck {
     bool isWorthIt = false;
     for (const auto& [subject, each] : cases_) {
       const auto* call = llvm::dyn_cast<Instruction>(subject);
-      const bool isFresh = !each.verdict && onBuffers == !call;
+      const bool isFresh = !each.verdict && onBuffers == !call && !file_.patience.hasRunOut(useOf(subject));
       isWorthIt |= isFresh;
       if (!call && isFresh) focus.buffers.insert(model_.objects.targets(subject)[0]);
       // A call that may go wrong is watched even for the buffers' sake, since their faults after it are knock-on ones.
@@ -168,6 +185,7 @@ class InstanceCheck {
       Lead lead;
       Answer answer = blockProof.weigh(subject);
       lead.model = std::move(answer.model);
+      cases_[subject].wasTooHard = answer.kind == Answer::Unknown && !llvm::isa<Instruction>(subject);
       if (answer.isImpossible()) cases_[subject].verdict = {State::Proved};
       if (answer.isPossible() && leads++ < 2 * kMaxLeads) refuter.follow(lead);
       cases_[subject].doubt = !refuter.doubt(subject).empty()         ? refuter.doubt(subject)

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/logic/solver.h"
+#include "analysis/search/patience.h"
 #include "analysis/site_finder.h"
 #include "kernel/instance.h"
 
@@ -17,6 +18,7 @@ struct FileCheck {
   Solver solver;
   Report report;
   bool explains = false;
+  Patience patience;
   /// For each barrier, whether it has ordered nothing in every instance so far.
   std::map<Location, bool> isIdle;
 };

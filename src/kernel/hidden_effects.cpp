@@ -1,5 +1,6 @@
 #include "kernel/hidden_effects.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
@@ -76,12 +77,14 @@ HiddenEffects ofAssembly(const llvm::InlineAsm& code) {
   return all;
 }
 
-/// The functions with no body that CUDA documents, none of which makes threads meet.
+/// The functions with no body that C and CUDA document, none of which makes threads meet.
 bool isKnownToRunAlone(const llvm::Function& callee) {
   const StringRef name = callee.getName();
   const bool isRuntimeCall = name.ltrim('_').starts_with("cuda") && !name.starts_with("cudaCGSynchronize");
-  return isRuntimeCall || isLibdevice(callee) || name.starts_with("__cxa_") || name.starts_with("__warpsafe") ||
-         llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"}, name);
+  llvm::LibFunc known{};
+  static const llvm::TargetLibraryInfoImpl kCLibrary{llvm::Triple()};
+  return isRuntimeCall || kCLibrary.getLibFunc(name, known) || isLibdevice(callee) || name.starts_with("__cxa_") ||
+         name.starts_with("__warpsafe") || name == "__assertfail";
 }
 
 bool hasCandidate(const llvm::CallBase& indirect) {

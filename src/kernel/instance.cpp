@@ -63,13 +63,27 @@ bool isLeftOpen(const Value* size) {
   return input && !isLost(*input);
 }
 
+/// Whether the kernel learns of an input by more than its shape, as it does of the `n` in `<<<1, min(n, 256)>>>(n)`.
+bool isGivenToKernel(const llvm::Argument& input) {
+  return llvm::any_of(input.getParent()->getEntryBlock(), [&](const llvm::Instruction& each) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
+    if (!llvm::isa<llvm::StoreInst>(each) && !(call && isKernel(*call->getCalledFunction()))) return false;
+    return llvm::any_of(each.operand_values(),
+                        [&](const Value* given) { return llvm::is_contained(inputsOf(given), &input); });
+  });
+}
+
 /// That the size is one which the program leaves open, as `argc > 1 ? atoi(argv[1]) : 70` is when there is an argument.
+/// One that it computes from the size of its data is not.
 Value* whenLeftOpen(llvm::IRBuilder<>& builder, Value* size) {
+  const auto isOfData = [](const llvm::Argument* input) { return isGivenToKernel(*input); };
   auto* choice = llvm::dyn_cast<llvm::SelectInst>(size);
-  if (!choice) return builder.getInt1(isLeftOpen(size));
+  if (!choice)
+    return builder.getInt1(isLeftOpen(size) || (!isFiniteChoice(size) && llvm::none_of(inputsOf(size), isOfData)));
   const auto arm = [&](Value* value) {
-    const bool isTested = llvm::is_contained(inputsOf(choice->getCondition()), value);
-    return isTested ? builder.getFalse() : whenLeftOpen(builder, value);
+    const auto* input = llvm::dyn_cast<llvm::Argument>(value);
+    const bool isClamped = input && isOfData(input) && llvm::is_contained(inputsOf(choice->getCondition()), input);
+    return isClamped ? builder.getFalse() : whenLeftOpen(builder, value);
   };
   Value *first = arm(choice->getTrueValue()), *second = arm(choice->getFalseValue());
   return first == second ? first : builder.CreateSelect(choice->getCondition(), first, second);
@@ -96,7 +110,7 @@ bool dropUnreadDimensions(llvm::CallBase& shape, const llvm::Function& kernel) {
   for (unsigned slot = 0; slot < isRead.size(); ++slot) {
     const Value* size = shape.getArgOperand(slot);
     if (isRead[slot] || !isLeftOpen(size) || !size->hasOneUse()) continue;
-    shape.setArgOperand(slot, llvm::ConstantInt::get(size->getType(), 1));
+    shape.setArgOperand(slot, llvm::ConstantInt::get(size->getType(), slot < 3 ? clusterShape(kernel)[slot] : 1));
     dropped |= slot >= 3;
   }
   return dropped;

@@ -6,18 +6,29 @@
 
 namespace warpsafe {
 
-constexpr llvm::StringLiteral kBounds = "nvvm.maxntid";
+namespace {
 
-bool hasLaunchBound(const llvm::Function& kernel) { return kernel.hasFnAttribute(kBounds); }
+/// The numbers of an attribute such as "16,16", with 1 for those that it leaves out.
+std::optional<Shape> shapeAttribute(const llvm::Function& kernel, llvm::StringRef name) {
+  if (!kernel.hasFnAttribute(name)) return std::nullopt;
+  Shape shape{1, 1, 1};
+  const auto texts = llvm::to_vector(llvm::split(kernel.getFnAttribute(name).getValueAsString(), ','));
+  for (auto [size, text] : llvm::zip(shape, texts))
+    if (text.getAsInteger(10, size) || size == 0) return std::nullopt;
+  return shape;
+}
+
+}  // namespace
+
+Shape clusterShape(const llvm::Function& kernel) {
+  return shapeAttribute(kernel, "nvvm.cluster_dim").value_or(Shape{1, 1, 1});
+}
+
+bool hasLaunchBound(const llvm::Function& kernel) { return shapeAttribute(kernel, "nvvm.maxntid").has_value(); }
 
 unsigned launchBound(const llvm::Function& kernel) {
-  if (!hasLaunchBound(kernel)) return kMaxThreads;
-  unsigned threads = 1;
-  for (const llvm::StringRef part : llvm::split(kernel.getFnAttribute(kBounds).getValueAsString(), ',')) {
-    unsigned size = 0;
-    threads *= part.getAsInteger(10, size) ? kMaxThreads : size;
-  }
-  return std::min(threads, kMaxThreads);
+  const std::optional<Shape> bounds = shapeAttribute(kernel, "nvvm.maxntid");
+  return bounds ? std::min(threadsIn(*bounds), kMaxThreads) : kMaxThreads;
 }
 
 std::vector<LaunchLimit> launchLimits(llvm::CallBase& shape, const llvm::Function& kernel) {
@@ -35,9 +46,18 @@ std::vector<LaunchLimit> launchLimits(llvm::CallBase& shape, const llvm::Functio
   limits.push_back({builder.CreateICmpULE(threads, builder.getInt32(most)),
                     llvm::formatv("its block has more than {0} threads{1}", most,
                                   most < kMaxThreads ? ", the most that the kernel's `__launch_bounds__` allow" : "")});
-  if (llvm::Value* bytes = shape.getArgOperand(6); bytes != builder.getInt64(kAnySharedBytes))
-    limits.push_back({builder.CreateICmpULE(bytes, builder.getInt64(kMaxSharedBytes)),
-                      llvm::formatv("it asks for more than {0} KiB of shared memory", kMaxSharedBytes >> 10)});
+  if (llvm::Value* bytes = shape.getArgOperand(6); bytes != builder.getInt64(kAnySharedBytes)) {
+    const bool mayOptIn = !kernel.hasFnAttribute(kOnlyLaunchedAttribute);
+    const uint64_t granted = mayOptIn ? kMaxSharedBytes : kDefaultSharedBytes;
+    limits.push_back({builder.CreateICmpULE(bytes, builder.getInt64(granted)),
+                      llvm::formatv("it asks for more than {0} KiB of shared memory{1}", granted >> 10,
+                                    mayOptIn ? "" : ", and no `cudaFuncSetAttribute` allows the kernel that")});
+  }
+  for (const auto [axis, size] : llvm::enumerate(clusterShape(kernel)))
+    if (size > 1)
+      limits.push_back(
+          {builder.CreateIsNull(builder.CreateURem(shape.getArgOperand(axis), builder.getInt32(size))),
+           llvm::formatv("its grid's size in {0} is no multiple of the cluster's {1}", "xyz"[axis], size)});
   return limits;
 }
 

@@ -25,7 +25,7 @@ __global__ void index_from_data(const int* in) {
 
 __global__ void count_from_data(const int* in, const int* count) {
   __shared__ int few[16];
-  if (threadIdx.x < *count) few[threadIdx.x] = in[threadIdx.x];
+  for (int i = threadIdx.x; i < *count; i += 128) few[i] = in[i];
 }
 
 __global__ void count_is_open(const int* in, int n) {

@@ -84,3 +84,37 @@ __global__ void data_picks_the_buffer(const int* in) {
   (*in ? wide : narrow)[threadIdx.x] = 1;  // expect: error bad-access
 }
 void launch_picked(const int* in) { data_picks_the_buffer<<<1, 32>>>(in); }
+
+__global__ void more_warps_than_rows(const int* in) {
+  __shared__ int bins[4][256];
+  for (int row = 0; row < 4; ++row) bins[row][threadIdx.x] = 0;
+  __syncthreads();
+  atomicAdd(&bins[threadIdx.x / 32][in[threadIdx.x] & 255], 1);  // expect: error bad-access
+}
+
+__global__ void data_spares_no_size(int* data) {
+  extern __shared__ int own[];
+  own[threadIdx.x] = 1;
+  __syncthreads();
+  if (data[threadIdx.x] > 100) data[threadIdx.x] = own[threadIdx.x + 1];  // expect: error bad-access
+}
+
+// These two are not proved, since their indices are not from data.
+__global__ void data_limits_the_threads(int* data, const int* count) {
+  __shared__ int few[16];  // expect: undecided
+  if (threadIdx.x < *count) few[threadIdx.x] = data[threadIdx.x];
+}
+
+__global__ void index_is_a_register() {
+  __shared__ int few[4];  // expect: undecided
+  unsigned warp;
+  asm volatile("mov.u32 %0, %%warpid;" : "=r"(warp));
+  few[warp] = 1;
+}
+
+void launch_with_data(int* data, int* count, int threads) {
+  more_warps_than_rows<<<1, 256>>>(data);
+  data_spares_no_size<<<1, threads, threads * sizeof(int)>>>(data);
+  data_limits_the_threads<<<1, 128>>>(data, count);
+  index_is_a_register<<<1, 256>>>();
+}

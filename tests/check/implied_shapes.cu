@@ -92,3 +92,33 @@ __global__ void first_warp_fills(int* data) {
   __syncwarp();
   data[threadIdx.x] = s[0];  // expect: warning shared-race
 }
+
+__global__ void flat_square(float* data) {
+  __shared__ float tile[32 * 32];
+  const int row = threadIdx.x / 32, column = threadIdx.x % 32;
+  tile[row * 32 + column] = data[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = tile[column * 32 + row];
+}
+
+__global__ void filled_by_vectors(float4* data) {
+  __shared__ alignas(16) float s[1024];
+  reinterpret_cast<float4*>(s)[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x].x = s[1023 - threadIdx.x];
+}
+
+__global__ void four_items_each(float* data) {
+  __shared__ float s[512];
+  for (int k = 0; k < 4; ++k) s[threadIdx.x + k * 128] = data[threadIdx.x + k * 128];
+  __syncthreads();
+  for (int k = 0; k < 4; ++k) data[threadIdx.x + k * 128] = s[511 - threadIdx.x - k * 128];
+}
+
+// It has room for any block, and so must be right for each.
+__global__ void adapts_to_its_block(int* data) {
+  __shared__ int sums[32];
+  if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = data[blockIdx.x * blockDim.x + threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = sums[threadIdx.x % 32];  // expect: warning uninit-shared
+}

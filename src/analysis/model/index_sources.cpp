@@ -23,6 +23,12 @@ bool wrapsRound(const Instruction& instruction) {
          match(&instruction, m_Sub(m_One(), m_Value()));
 }
 
+/// Such as `threadIdx.x` and `%warpid`, which are no data even where their values are not known.
+bool readsRegister(const Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call && call->arg_empty();
+}
+
 bool isConstantTable(const llvm::Value* pointer) {
   const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(pointer));
   return table && table->isConstant() && table->hasDefinitiveInitializer();
@@ -50,7 +56,7 @@ const IndexSources::Counters& IndexSources::countersOf(const llvm::Value* value)
   return counters;
 }
 
-bool IndexSources::limits(const BasicBlock* branch, const Counters& index, const BasicBlock* block) {
+IndexSources::Limit IndexSources::limitBy(const BasicBlock* branch, const Counters& index, const BasicBlock* block) {
   const Counters& tested = countersOf(conditionOf(branch));
   const bool sharesThread = (tested.threadAxes & index.threadAxes) != 0 && (tested.blockAxes & ~index.blockAxes) == 0;
   const bool sharesBlock = (tested.blockAxes & index.blockAxes) != 0;
@@ -66,11 +72,14 @@ bool IndexSources::limits(const BasicBlock* branch, const Counters& index, const
              return ends(loop, each) && countersOf(conditionOf(each)).loops.contains(header);
            });
   });
-  if (endsUncountedLoop) return true;
-  const auto isTested = [&](const BasicBlock* header) { return tested.loops.contains(header); };
-  if (!sharesThread && !sharesBlock && llvm::none_of(index.loops, isTested)) return false;
+  if (endsUncountedLoop) return Limit::OfCounter;
+  const bool sharesCounter =
+      llvm::any_of(index.loops, [&](const BasicBlock* header) { return tested.loops.contains(header); });
+  if (!sharesThread && !sharesBlock && !sharesCounter) return Limit::None;
   const Split& split = flow.split(branch);
-  return split.covers(block) || ((split.sides[0].exits || split.sides[1].exits) && flow.dominates(branch, block));
+  const bool standsInWay =
+      split.covers(block) || ((split.sides[0].exits || split.sides[1].exits) && flow.dominates(branch, block));
+  return !standsInWay ? Limit::None : sharesCounter ? Limit::OfCounter : Limit::OfThread;
 }
 
 bool IndexSources::addStoredValues(const Instruction& load, ValueSet& parts) const {
@@ -92,35 +101,43 @@ bool IndexSources::addStoredValues(const Instruction& load, ValueSet& parts) con
   return true;
 }
 
-void IndexSources::addSources(const llvm::Value* value, Bounding& bounding) {
+Sources IndexSources::sourcesOf(const llvm::Value* value) {
+  Sources sources;
   ValueSet parts;
   parts.insert(value);
-  for (size_t index = 0; index < parts.size() && !bounding.byData; ++index) {
+  for (size_t index = 0; index < parts.size(); ++index) {
     if (const auto* input = llvm::dyn_cast<llvm::Argument>(parts[index]); input && !input->getType()->isPointerTy())
-      (isLost(*input) ? bounding.byLostSize : bounding.byOpenSize) = true;
+      (isLost(*input) ? sources.lostSize : sources.openSize) = true;
     const auto* part = llvm::dyn_cast<Instruction>(parts[index]);
-    if (!part || threadIndexAxis(*part) || blockIndexAxis(*part) || llvm::isa<llvm::AllocaInst>(part)) continue;
+    if (!part || readsRegister(*part) || llvm::isa<llvm::AllocaInst>(part)) continue;
     const auto* phi = llvm::dyn_cast<llvm::PHINode>(part);
-    if (!phi && !isPure(*part) && !syncOpOf(*part)) bounding.byData = !addStoredValues(*part, parts);
+    if (!phi && !isPure(*part) && !syncOpOf(*part) && !addStoredValues(*part, parts)) {
+      sources.data = true;
+      continue;
+    }
     // What picks an index counts, as the comparisons of a search do. What picks one of several pointers does not.
     const bool picksPointer = part->getType()->isPointerTy() && llvm::isa<llvm::PHINode, llvm::SelectInst>(part);
     parts.insert_range(llvm::drop_begin(operandsOf(*part), picksPointer && !phi));
     if (phi && !picksPointer) parts.insert_range(choosersOf(*phi, model_.flow));
   }
+  return sources;
+}
+
+void IndexSources::addIndex(const llvm::Value* value, const BasicBlock* block, Bounding& bounding) {
+  bounding.ofIndex.include(sourcesOf(value));
+  const Counters& index = countersOf(value);
+  for (const BasicBlock* branch : model_.flow.blocks()) {
+    const Limit limit = conditionOf(branch) ? limitBy(branch, index, block) : Limit::None;
+    if (limit == Limit::None) continue;
+    const Sources tested = sourcesOf(conditionOf(branch));
+    (limit == Limit::OfCounter ? bounding.ofCounterLimits : bounding.ofThreadLimits).include(tested);
+    bounding.hasFixedThreadLimit |= countersOf(conditionOf(branch)).threadAxes != 0 && !tested.any();
+  }
 }
 
 Bounding IndexSources::of(const llvm::Value* value, const BasicBlock* block) {
   Bounding bounding;
-  addSources(value, bounding);
-  const Counters& index = countersOf(value);
-  for (const BasicBlock* branch : model_.flow.blocks()) {
-    if (!conditionOf(branch) || !limits(branch, index, block)) continue;
-    Bounding tested;
-    addSources(conditionOf(branch), tested);
-    tested.byFixedBranch =
-        countersOf(conditionOf(branch)).threadAxes != 0 && !tested.byData && !tested.byLostSize && !tested.byOpenSize;
-    bounding.include(tested);
-  }
+  addIndex(value, block, bounding);
   return bounding;
 }
 
@@ -130,11 +147,11 @@ Bounding IndexSources::of(const Instruction& access) {
   Bounding all;
   for (const MemoryOp& op : memoryOpsOf(access)) {
     if (!objects.mayPointTo(op.pointer, Space::Shared)) continue;
-    all.include(of(op.pointer, access.getParent()));
+    addIndex(op.pointer, access.getParent(), all);
     const bool isDynamic =
         llvm::any_of(objects.targets(op.pointer), [&](unsigned object) { return objects[object].isDynamic; });
     for (const llvm::Value* size : {op.length, op.stride, isDynamic ? model_.instance.sharedBytes() : nullptr})
-      if (size) addSources(size, all);
+      if (size) all.ofIndex.include(sourcesOf(size));
   }
   return accesses_[&access] = all;
 }

@@ -11,18 +11,38 @@ namespace warpsafe {
 
 class KernelModel;
 
-/// What decides how far an access reaches into its buffer, besides constants and the indices of thread and block.
-struct Bounding {
-  bool byData = false;         ///< Something that the kernel loads.
-  bool byOpenSize = false;     ///< One that the source leaves open.
-  bool byLostSize = false;     ///< One that the host settles in a way that was not followed.
-  bool byFixedBranch = false;  ///< A branch limits it that tests the thread's index and none of those.
+/// What a value is computed from, besides constants and the indices of thread and block.
+struct Sources {
+  bool data = false;      ///< Something that the kernel loads.
+  bool openSize = false;  ///< One that the source leaves open.
+  bool lostSize = false;  ///< One that the host settles in a way that was not followed.
 
-  void include(const Bounding& other) {
-    byData |= other.byData;
-    byOpenSize |= other.byOpenSize;
-    byLostSize |= other.byLostSize;
-    byFixedBranch |= other.byFixedBranch;
+  bool any() const { return data || openSize || lostSize; }
+  void include(const Sources& other) {
+    data |= other.data;
+    openSize |= other.openSize;
+    lostSize |= other.lostSize;
+  }
+};
+
+/// What decides how far an access reaches into its buffer.
+struct Bounding {
+  Sources ofIndex;                   ///< And of the buffer's size.
+  Sources ofCounterLimits;           ///< The branches that limit a loop's counter in the index.
+  Sources ofThreadLimits;            ///< Those that limit only the index of the thread or block.
+  bool hasFixedThreadLimit = false;  ///< As `if (threadIdx.x < 32)` is.
+
+  /// Whether data says how large the index gets, in which case it is taken to stay inside.
+  bool isUpToData() const { return ofIndex.data || ofCounterLimits.data; }
+  Sources ofLimits() const {
+    Sources all = ofCounterLimits;
+    all.include(ofThreadLimits);
+    return all;
+  }
+  Sources ofAll() const {
+    Sources all = ofLimits();
+    all.include(ofIndex);
+    return all;
   }
 };
 
@@ -46,9 +66,12 @@ class IndexSources {
     llvm::SmallPtrSet<const llvm::BasicBlock*, 4> loops;  ///< By their headers.
   };
 
+  enum class Limit { None, OfThread, OfCounter };
+
   const Counters& countersOf(const llvm::Value* value);
-  bool limits(const llvm::BasicBlock* branch, const Counters& index, const llvm::BasicBlock* block);
-  void addSources(const llvm::Value* value, Bounding& bounding);
+  Limit limitBy(const llvm::BasicBlock* branch, const Counters& index, const llvm::BasicBlock* block);
+  void addIndex(const llvm::Value* value, const llvm::BasicBlock* block, Bounding& bounding);
+  Sources sourcesOf(const llvm::Value* value);
   /// What a load gives if it is no data: the values stored in a local variable. Returns false for data.
   bool addStoredValues(const llvm::Instruction& load, ValueSet& parts) const;
 

@@ -25,7 +25,7 @@ SyncProof::SyncProof(KernelModel& model, Solver& solver) : model_(model), solver
     const bool meets = op.isBarrier() ? proveBarrier(op) : proveMask(op);
     if (meets) met_.insert(op.call);
     if (meets && (!op.needsLanes() || proveSource(op))) continue;
-    if (isUnreachable(op))
+    if (isUnreachable(op.call->getParent(), scopeOf(op)))
       met_.insert(op.call);
     else
       unsourced_.insert(op.call);
@@ -44,7 +44,8 @@ void SyncProof::withdrawTwinsOfUnmetBarriers() {
 
 bool SyncProof::isMadeByGrid(const llvm::Instruction* call) {
   const Uniformity& inGrid = uniformity(Scope::Grid);
-  return inGrid.partings(call->getParent()).empty() && exitsBefore(call->getParent(), inGrid).empty();
+  const BasicBlock* site = call->getParent();
+  return (inGrid.partings(site).empty() && exitsBefore(site, inGrid).empty()) || isUnreachable(site, Scope::Block);
 }
 
 const Uniformity& SyncProof::uniformity(Scope scope) {
@@ -237,8 +238,8 @@ bool SyncProof::proveTogether(const SyncOp& op, Scope scope, Parting parting,
   return refutes(op, pair, goals);
 }
 
-bool SyncProof::isUnreachable(const SyncOp& op) {
-  ThreadPair pair(model_, uniformity(scopeOf(op)), op.call->getParent(), met_);
+bool SyncProof::isUnreachable(const BasicBlock* site, Scope scope) {
+  ThreadPair pair(model_, uniformity(scope), site, met_);
   pair.assumeReached(0);
   return pair.check(solver_, {}).isImpossible();
 }

@@ -53,7 +53,7 @@ class SyncProof {
                      llvm::ArrayRef<const llvm::Value*> operands, llvm::function_ref<Term(ThreadPair&)> needs);
   const llvm::Instruction* voteBehind(const llvm::Value* mask) const;
   bool refutes(const SyncOp& op, ThreadPair& pair, llvm::ArrayRef<Term> goals);
-  bool isUnreachable(const SyncOp& op);
+  bool isUnreachable(const llvm::BasicBlock* site, Scope scope);
 
   KernelModel& model_;
   Solver& solver_;

@@ -82,7 +82,7 @@ void BlockProof::absorb(const Shape& shape, const Outcome& outcome) {
   }
   for (const auto& [access, overrun] : outcome.overruns)
     overruns_.try_emplace(access, overrun.subject, outcome.reached.at(access))
-        .first->second.risks.push_back({shape, overrun.conditions, facts});
+        .first->second.risks.push_back({shape, overrun.conditions, facts, overrun.unguarded});
   for (const auto& [access, guard] : outcome.reached)
     if (!outcome.overruns.contains(access)) fitting_.insert(access);
   trustsData_.insert_range(outcome.trustsData);

@@ -13,6 +13,7 @@ class BlockProof {
     Shape shape{};
     std::vector<Term> conditions;
     std::vector<Term> facts;
+    std::vector<Term> unguarded;  ///< Of an overrun.
   };
   /// Those on which one instruction leaves its buffer.
   struct Overruns {

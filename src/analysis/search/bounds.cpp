@@ -6,20 +6,43 @@ namespace {
 /// An index is most likely to fit where sizes are small.
 constexpr uint64_t kSmall = 4;
 
+/// That none of the first few conditions holds, and none of the last: those are the threads at the edges.
+std::vector<Term> negatedSample(llvm::ArrayRef<Term> conditions) {
+  constexpr size_t kSample = 4;
+  std::vector<Term> negated;
+  for (const Term each : llvm::concat<const Term>(conditions.take_front(kSample), conditions.take_back(kSample)))
+    negated.push_back(!each);
+  return negated;
+}
+
 }  // namespace
 
 Bounds::Duty Bounds::dutyOf(const llvm::Instruction& access) {
   if (const auto known = duties_.find(&access); known != duties_.end()) return known->second;
   const Bounding bounding = model_.indexSources->of(access);
+  const Sources sources = bounding.ofAll();
   const BlockSize blockSize = model_.instance.blockSize;
-  if (bounding.byData) return Duty::Assumed;
-  if (bounding.byLostSize || blockSize == BlockSize::Lost) return Duty::Doubtful;
-  if (!bounding.byOpenSize && blockSize == BlockSize::Settled) return Duty::Demanded;
   const auto* overruns = proof_.overruns().find(&access);
+  const bool isFixed = !sources.openSize && !sources.lostSize && blockSize == BlockSize::Settled;
+  if (bounding.isUpToData()) return isFixed && overruns != proof_.overruns().end() ? Duty::Demanded : Duty::Assumed;
+  // In `if (t < counts[b]) s[t]` the index is not from data, but its author may well know the counts to be small.
+  if (sources.data || sources.lostSize || blockSize == BlockSize::Lost) return Duty::Doubtful;
+  if (isFixed) return Duty::Demanded;
   // The proof did not get this far, so nothing guides the search.
   if (overruns == proof_.overruns().end()) return Duty::Doubtful;
   if (blockSize == BlockSize::Open && proof_.fitsSomeShape(access)) return Duty::Assumed;
+  if (!bounding.ofLimits().openSize && noSizeFits(overruns->second)) {
+    alwaysOutside_.insert(&access);
+    return duties_[&access] = Duty::Demanded;
+  }
   return duties_[&access] = lookForRoom(access, overruns->second);
+}
+
+/// Whether some index is outside under every size. Then only data, or the block's place in the grid, can spare it.
+bool Bounds::noSizeFits(const BlockProof::Overruns& overruns) {
+  return llvm::all_of(overruns.risks, [&](const BlockProof::Risk& risk) {
+    return solver_.check(model_.terms, negatedSample(risk.unguarded), risk.facts).isImpossible();
+  });
 }
 
 Bounds::Duty Bounds::lookForRoom(const llvm::Instruction& access, const BlockProof::Overruns& overruns) {
@@ -37,12 +60,9 @@ Bounds::Duty Bounds::lookForRoom(const llvm::Instruction& access, const BlockPro
 
 /// For sizes under which the access is made, and the first and last threads that might overrun do not.
 Answer Bounds::askForRoom(const BlockProof::Overruns& overruns) {
-  constexpr size_t kSample = 4;
   const BlockProof::Risk& risk = overruns.risks.front();
-  std::vector<Term> goals{overruns.isMade};
-  const llvm::ArrayRef<Term> conditions = risk.conditions;
-  for (const Term outside : llvm::concat<const Term>(conditions.take_front(kSample), conditions.take_back(kSample)))
-    goals.push_back(!outside);
+  std::vector<Term> goals = negatedSample(risk.conditions);
+  goals.push_back(overruns.isMade);
   Model hint;
   for (const llvm::Argument* size : trials_->sizes()) hint[model_.hostValue(size)->node] = kSmall;
   Answer answer = solver_.check(model_.terms, goals, risk.facts, hint);

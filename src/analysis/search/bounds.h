@@ -21,8 +21,11 @@ class Bounds {
       : model_(model), solver_(solver), simulator_(simulator), proof_(proof) {}
 
   Duty dutyOf(const llvm::Instruction& access);
+  /// Whether it is known that no size keeps the index inside, so that only a guard can spare the access.
+  bool isAlwaysOutside(const llvm::Instruction& access) const { return alwaysOutside_.contains(&access); }
 
  private:
+  bool noSizeFits(const BlockProof::Overruns& overruns);
   Duty lookForRoom(const llvm::Instruction& access, const BlockProof::Overruns& overruns);
   Answer askForRoom(const BlockProof::Overruns& overruns);
   void tryEverydaySizes(const llvm::Instruction& access);
@@ -37,6 +40,7 @@ class Bounds {
   llvm::DenseMap<const llvm::Instruction*, Duty> duties_;
   /// The accesses that some trial has made and kept inside, and those that some trial has taken outside.
   llvm::DenseSet<const llvm::Instruction*> fitting_, overrunning_;
+  llvm::DenseSet<const llvm::Instruction*> alwaysOutside_;
 };
 
 }  // namespace warpsafe

@@ -125,7 +125,7 @@ bool Refuter::counts(const Hazard& hazard, const Outcome& outcome) {
     const Bounds::Duty duty = bounds_.dutyOf(*hazard.at);
     if (duty == Bounds::Duty::Doubtful)
       doubts_[hazard.subject] =
-          "an index stays inside it only if sizes fit in a way that the launch was not shown to ensure";
+          "an index stays inside it only if sizes or counts fit in a way that could not be followed";
     return duty == Bounds::Duty::Demanded;
   }
   // A read that races with its write is a race.
@@ -186,7 +186,8 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
     return {};
 
   std::vector<Trials::Wish> wishes{{4096, refutation.scenario.shape}, {kWarpSize, refutation.scenario.shape}};
-  for (const Shape& shape : likelyShapes()) wishes.push_back({threadsIn(shape), shape});
+  if (hazard.fault != Fault::Overrun || !bounds_.isAlwaysOutside(*hazard.at))
+    for (const Shape& shape : likelyShapes()) wishes.push_back({threadsIn(shape), shape});
   for (const Trials::Wish& wish : wishes) {
     std::optional<Scenario> other = trials_.fromWish(wish);
     if (!other) continue;
@@ -219,7 +220,7 @@ Precondition Refuter::needsItsShape(const Refutation& refutation) const {
   for (unsigned axis = 1; axis < 3; ++axis)
     if (shape[axis] > 1 || shape[2] > 1) sizes += " by " + std::to_string(shape[axis]);
   const ValueSet lost = lostInputs(model_, refutation.scenario.trial->inputs);
-  return {"when the block has " + sizes + " threads",
+  return {"when the block has " + sizes + (sizes == "1" ? " thread" : " threads"),
           llvm::any_of(shapeInputs(model_), [&](const llvm::Value* input) { return lost.contains(input); })};
 }
 

@@ -76,10 +76,9 @@ std::optional<Scenario> Trials::fromWish(const Wish& wish) {
   Model hint;
   for (const llvm::Argument* size : sizes_) hint[model_.hostValue(size)->node] = wish.size;
   // An open amount of shared memory is best taken to be ample.
-  constexpr uint64_t kAmpleBytes = 48 << 10;
   const llvm::Value* bytes = model_.instance.sharedBytes();
   while (llvm::isa_and_nonnull<llvm::CastInst>(bytes)) bytes = llvm::cast<llvm::CastInst>(bytes)->getOperand(0);
-  if (llvm::isa_and_nonnull<llvm::Argument>(bytes)) hint[model_.hostValue(bytes)->node] = kAmpleBytes;
+  if (llvm::isa_and_nonnull<llvm::Argument>(bytes)) hint[model_.hostValue(bytes)->node] = kDefaultSharedBytes;
   for (const auto& [node, value] : wish.values) hint[node] = value;
   const Term goal = wish.shape ? hasShape(model_, *wish.shape) : Term::truth(true);
   Answer answer = solver_.check(model_.terms, goal, facts_, hint);

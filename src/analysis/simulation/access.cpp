@@ -16,7 +16,7 @@ class Placer {
     constexpr unsigned kMaxChoices = 3;
     Terms& terms = state_.terms;
     if (access.guard.isFalse()) return;
-    if (address.isConstant()) return placeIn(objectAt(address.offset), access, address);
+    if (address.isConstant()) return placeIn(objectAt(address.offset), access, address, depth > 0);
     if (const Terms::Node& node = terms.node(address); node.op == Op::Select && depth < kMaxChoices) {
       const Term guard = access.guard;
       for (unsigned side = 0; side < 2; ++side) {
@@ -29,7 +29,7 @@ class Placer {
     for (const unsigned object : objects_.targets(op_.pointer)) {
       // Where the pointer may lead elsewhere too, whether it leads here is unknown.
       access.guard = objects_.targets(op_.pointer).size() == 1 ? guard : terms.both(guard, terms.symbol(1));
-      placeIn(object, access, address);
+      placeIn(object, access, address, depth > 0);
     }
   }
 
@@ -41,19 +41,25 @@ class Placer {
     return llvm::is_contained(targets, object) ? object : targets.front();
   }
 
-  void noteOverrun(const SharedAccess& access, Term size) {
+  /// `isChosen` says that the address is only one arm of a choice.
+  void noteOverrun(const SharedAccess& access, Term size, bool isChosen) {
     Terms& terms = state_.terms;
     const Term isOutside = terms.either(terms.binary(Op::ULt, size, access.size),
                                         terms.binary(Op::ULt, size.plus(-uint64_t{access.size}), access.offset));
     if (isOutside.isFalse()) return;
     const Subject subject = subjectOf(state_.model, access.object);
-    if (!isFromData_) isFromData_ = state_.model.indexSources->of(*access.instruction).byData;
-    if (*isFromData_) {
+    if (!bounding_) bounding_ = state_.model.indexSources->of(*access.instruction);
+    // No data can excuse a thread whose row is outside already. Trials only confirm what a proof has seen of that.
+    const bool isBeyondData = !bounding_->ofLimits().data && (state_.isTrial() || (isOutside.isTrue() && !isChosen));
+    if (bounding_->isUpToData() && !isBeyondData) {
       state_.outcome.trustsData.insert(subject);
       return;
     }
     const Term when = terms.both(access.guard, isOutside);
-    state_.outcome.strays |= when.isTrue();
+    if (when.isFalse()) return;
+    state_.outcome.strays |= when.isTrue() && !bounding_->ofAll().data;
+    std::vector<Term>& unguarded = state_.outcome.overruns[access.instruction].unguarded;
+    if (unguarded.empty() || unguarded.back() != isOutside) unguarded.push_back(isOutside);
     state_.outcome.add({.fault = Fault::Overrun,
                         .subject = subject,
                         .at = access.instruction,
@@ -64,13 +70,13 @@ class Placer {
                         .when = when});
   }
 
-  void placeIn(unsigned object, SharedAccess access, Term address) {
+  void placeIn(unsigned object, SharedAccess access, Term address, bool isChosen) {
     if (!state_.focus.buffers.contains(object) || state_.givenUp.contains(object) || access.size == 0) return;
     const Objects::Object& buffer = objects_[object];
     access.object = object;
     access.offset = state_.terms.resize(address.plus(-buffer.address), 32);
     const Term bytes = state_.sizeOf(buffer);
-    noteOverrun(access, bytes);
+    noteOverrun(access, bytes, isChosen);
     // The other checks see only what is inside.
     const uint64_t size = bytes.isConstant() ? std::min(bytes.offset, buffer.size) : buffer.size;
     if (access.size > size) return;
@@ -97,7 +103,7 @@ class Placer {
   const Objects& objects_;
   const MemoryOp& op_;
   std::vector<SharedAccess>& found_;
-  std::optional<bool> isFromData_;
+  std::optional<Bounding> bounding_;
 };
 
 }  // namespace

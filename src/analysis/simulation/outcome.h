@@ -75,6 +75,7 @@ struct Hazard {
 struct Overrun {
   Subject subject = nullptr;
   std::vector<Term> conditions;
+  std::vector<Term> unguarded;  ///< That an index is outside, whether or not its thread gets there.
 };
 
 /// What came of one simulation.

@@ -14,7 +14,7 @@ Term Vetting::vet(const llvm::Instruction& instruction, llvm::ArrayRef<Term> ope
   if (llvm::any_of(operands, [](Term each) { return !each.isConstant(); })) return result;
   if (llvm::isa<llvm::GetElementPtrInst>(instruction)) {
     if (leavesRow(instruction, operands) && strayed_.insert(&instruction).second)
-      state_.outcome.strays |= !state_.model.indexSources->of(&instruction, instruction.getParent()).byData;
+      state_.outcome.strays |= !state_.model.indexSources->of(&instruction, instruction.getParent()).isUpToData();
     return result;
   }
   if (isDefined(state_.terms, instruction, operands).isTrue()) return result;

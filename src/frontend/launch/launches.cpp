@@ -5,6 +5,7 @@
 #include "frontend/compile.h"
 #include "frontend/launch/evaluator.h"
 #include "frontend/user_sources.h"
+#include "kernel/launch_limits.h"
 
 namespace warpsafe {
 namespace {
@@ -138,6 +139,8 @@ std::vector<Launch> gatherLaunches(const Compiled& code, const Surroundings& sur
       records.clear();
       isLost = true;
     }
+    if (!isLost && !index.isLibrary(kernel) && !index.addressTaken.contains(kernel) && !shared.contains(kernel))
+      compiled->addFnAttr(kOnlyLaunchedAttribute);
     llvm::append_range(slots, sizes.readBy(kernel));
     for (size_t next = 0, count = isLost ? 0 : records.size(); next < count; ++next) {
       if (std::optional<Record> twin = withChosenBlockLost(terms, records[next])) records.push_back(std::move(*twin));

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "frontend/launch/evaluator.h"
-#include "report/shape.h"
+#include "kernel/launch_limits.h"
 
 namespace warpsafe::launch {
 
@@ -26,6 +26,25 @@ constexpr MathFunction kMath[] = {
     {"log2", [](double x, double) { return std::log2(x); }},
     {"pow", [](double x, double y) { return std::pow(x, y); }},
 };
+
+/// What every GPU gives, or with `isCeiling` the most that any does.
+struct DeviceLimit {
+  llvm::StringLiteral field, attribute;
+  uint64_t value;
+  bool isCeiling = false;
+};
+
+constexpr DeviceLimit kDeviceLimits[] = {
+    {"warpSize", "cudaDevAttrWarpSize", kWarpSize},
+    {"maxThreadsPerBlock", "cudaDevAttrMaxThreadsPerBlock", kMaxThreads},
+    {"sharedMemPerBlock", "cudaDevAttrMaxSharedMemoryPerBlock", kDefaultSharedBytes},
+    {"sharedMemPerBlockOptin", "cudaDevAttrMaxSharedMemoryPerBlockOptin", kMaxSharedBytes, true},
+};
+
+Term keptTo(const DeviceLimit& limit, Term unknown, Terms& terms) {
+  Term value = llvm::ConstantInt::get(unknown->getType(), limit.value + limit.isCeiling);
+  return limit.isCeiling ? terms.binary(llvm::Instruction::URem, unknown, value) : value;
+}
 
 }  // namespace
 
@@ -60,6 +79,9 @@ std::optional<Term> Evaluator::modelBuiltin(const Call& call, StringRef name) {
     memory_.zero(arguments[0], *size);
     return arguments[0];
   }
+  if (name.starts_with("popcount") && arguments.size() == 1 && arguments[0])
+    return types_.convert(terms_.intrinsic(llvm::Intrinsic::ctpop, arguments[0]), call.exprs[0]->getType(),
+                          call.expr->getType());
   if (name == "malloc" || name == "calloc") return memory_.allocate(Origin::Lost);
   return std::nullopt;
 }
@@ -99,9 +121,10 @@ std::optional<Term> Evaluator::modelRuntime(const Call& call, StringRef name) {
   } else if (name == "cudaDeviceGetAttribute") {
     const auto* attribute = dyn_cast<DeclRefExpr>(call.exprs[1]->IgnoreParenImpCasts());
     const StringRef asked = attribute ? nameOf(attribute->getDecl()) : "";
-    if (asked != "cudaDevAttrWarpSize" && asked != "cudaDevAttrMaxThreadsPerBlock") return std::nullopt;
+    const auto* limit = llvm::find_if(kDeviceLimits, [&](const DeviceLimit& each) { return each.attribute == asked; });
+    if (limit == std::end(kDeviceLimits)) return std::nullopt;
     memory_.store(call.arguments[0],
-                  llvm::ConstantInt::get(terms_.integer(32), asked.ends_with("WarpSize") ? kWarpSize : kMaxThreads));
+                  keptTo(*limit, terms_.input(terms_.integer(32), Origin::Open, {.text = limit->field.str()}), terms_));
   } else if (name == "cudaOccupancyMaxPotentialBlockSize" && constantOf(call.arguments.back()) == 0) {
     // With no limit of the caller's, it suggests whole warps.
     Term size = terms_.input(terms_.integer(32), Origin::Open, {.text = "blockSize"});
@@ -117,12 +140,13 @@ std::optional<Term> Evaluator::modelRuntime(const Call& call, StringRef name) {
 /// Projects copy the warp size into a record of their own in some other file, so that field is known by name.
 Term Evaluator::deviceProperty(const MemberExpr* member, Term address, Term loaded) {
   const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
-  if (!field || !loaded->getType()->isIntegerTy(32)) return loaded;
+  if (!field || !loaded->getType()->isIntegerTy()) return loaded;
   const StringRef name = nameOf(field);
-  const bool isProperty = nameOf(field->getParent()) == "cudaDeviceProp";
-  if (isProperty && name == "maxThreadsPerBlock") return llvm::ConstantInt::get(loaded->getType(), kMaxThreads);
-  if ((name == "warpSize" || name == "warp_size") &&
-      (isProperty || (terms_.inputOf(loaded) && memory_.isUntouched(address)))) {
+  const auto* limit = llvm::find_if(kDeviceLimits, [&](const DeviceLimit& each) { return each.field == name; });
+  if (nameOf(field->getParent()) == "cudaDeviceProp" && limit != std::end(kDeviceLimits))
+    return keptTo(*limit, loaded, terms_);
+  if ((name == "warpSize" || name == "warp_size") && loaded->getType()->isIntegerTy(32) && terms_.inputOf(loaded) &&
+      memory_.isUntouched(address)) {
     return llvm::ConstantInt::get(loaded->getType(), kWarpSize);
   }
   return loaded;
