@@ -68,3 +68,16 @@ __constant__ unsigned quarters[4] = {0xffu, 0xff00u, 0xff0000u, 0xff000000u};
 __global__ void takes_masks_from_a_table(int* out) {
   out[threadIdx.x] = __reduce_add_sync(quarters[threadIdx.x / 8 % 4], 1);  // expect: undecided
 }
+
+// Each rank is a long sum of comparisons, which the solver must give up on and not grind through.
+__global__ void rank_sort(int* x) {
+  __shared__ int keys[128];
+  __shared__ int sorted[128];  // expect: undecided
+  const int t = threadIdx.x, key = keys[t] = x[t];
+  __syncthreads();
+  int rank = 0;
+  for (int i = 0; i < 128; ++i) rank += keys[i] < key || (keys[i] == key && i < t);
+  sorted[rank] = key;
+  __syncthreads();
+  x[t] = sorted[t];
+}

@@ -47,7 +47,7 @@ def _several(launch: Launch, dice: Dice) -> Launch:
 def _unstartable(launch: Launch, dice: Dice) -> Launch:
     return dice.pick(
         replace(launch, grid=dice.pick("0", "n / 256", "dim3(1, 70000)")),
-        replace(launch, dynamic=dice.pick("300000", "240 * 1024 + n")),
+        replace(launch, dynamic=dice.pick("300000", "49 * 1024 + n")),
     )
 
 

@@ -94,9 +94,15 @@ class Solver::Z3 {
 
   z3::tactic named(const char* name) { return {context_, name}; }
 
+  /// Z3 does not count all the work of turning a formula into bits, and that of long sums can take minutes.
+  z3::tactic unlessTooLarge() {
+    constexpr int kMaxExpressions = 30'000;
+    return z3::fail_if(z3::probe(context_, "num-exprs") > kMaxExpressions);
+  }
+
   z3::context context_;
   z3::tactic tactic_ = named("simplify") & named("propagate-values") & named("solve-eqs") & named("simplify") &
-                       named("bit-blast") & named("sat");
+                       unlessTooLarge() & named("bit-blast") & named("sat");
   std::vector<z3::expr> nodes_;
 };
 

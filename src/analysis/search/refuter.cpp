@@ -3,6 +3,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include <numeric>
+#include <set>
 
 #include "analysis/search/lost_inputs.h"
 #include "kernel/memory_op.h"
@@ -147,16 +148,18 @@ bool Refuter::counts(const Hazard& hazard, const Outcome& outcome) {
   return !isScattered;
 }
 
-bool Refuter::escapes(const Hazard& hazard, const std::optional<Scenario>& scenario) {
-  if (!scenario) return false;
+Refuter::Retry Refuter::retry(const Hazard& hazard, const std::optional<Scenario>& scenario) {
+  if (!scenario) return Retry::Unclear;
   const Outcome outcome = simulator_.run(*scenario);
   retried_ += outcome.work;
   const bool recurs = llvm::any_of(outcome.hazards, [&](const Hazard& other) {
     return other.subject == hazard.subject && !other.isNote() && other.isRace() == hazard.isRace() &&
            (other.fault == Fault::Overrun) == (hazard.fault == Fault::Overrun);
   });
-  return !recurs && !outcome.invalid && outcome.reached.contains(hazard.at) &&
-         (!hazard.isRace() || outcome.reached.contains(hazard.other));
+  if (recurs) return Retry::Recurs;
+  const bool isReached =
+      outcome.reached.contains(hazard.at) && (!hazard.isRace() || outcome.reached.contains(hazard.other));
+  return isReached && !outcome.invalid ? Retry::Escapes : Retry::Unclear;
 }
 
 std::vector<Shape> Refuter::likelyShapes() const {
@@ -188,6 +191,9 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
   std::vector<Trials::Wish> wishes{{4096, refutation.scenario.shape}, {kWarpSize, refutation.scenario.shape}};
   if (hazard.fault != Fault::Overrun || !bounds_.isAlwaysOutside(*hazard.at))
     for (const Shape& shape : likelyShapes()) wishes.push_back({threadsIn(shape), shape});
+  std::set<Shape> unconfirmed;
+  for (const Trials::Wish& wish : wishes) unconfirmed.insert(*wish.shape);
+  unconfirmed.erase(refutation.scenario.shape);
   for (const Trials::Wish& wish : wishes) {
     std::optional<Scenario> other = trials_.fromWish(wish);
     if (!other) continue;
@@ -200,7 +206,9 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
     if (model_.gridSize(0).isConstant())
       for (const Term index : model_.blockIndex) kept[index.node] = evaluate(model_.terms, index, original.inputs);
     if (std::optional<Scenario> closer = trials_.vary(*other, kept)) other = std::move(closer);
-    if (escapes(hazard, other)) return nameCulprit(refutation, *other);
+    const Retry result = retry(hazard, other);
+    if (result == Retry::Escapes) return nameCulprit(refutation, *other);
+    if (result == Retry::Recurs) unconfirmed.erase(other->shape);
   }
   const Shape& shape = refutation.scenario.shape;
   std::vector<uint64_t> values;
@@ -210,8 +218,9 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
   if (const unsigned exponent = llvm::Log2_32(threadsIn(shape)); hazard.fault == Fault::Unwritten)
     values.insert(values.end(), {shape[0], shape[1], exponent, exponent + 1, exponent + 2, 1U << 20});
   if (const std::optional<Scenario> tied = fitOneSize(refutation, values)) return nameCulprit(refutation, *tied);
-  // So few of the shapes were tried that the one which fills the buffer may well be another.
-  return hazard.fault == Fault::Unwritten && shapes_.empty() ? needsItsShape(refutation) : Precondition();
+  // The shape that fills the buffer may well be one under which the fault was not seen again.
+  const bool mayNeedShape = shapes_.empty() || !unconfirmed.empty();
+  return hazard.fault == Fault::Unwritten && mayNeedShape ? needsItsShape(refutation) : Precondition();
 }
 
 Precondition Refuter::needsItsShape(const Refutation& refutation) const {

@@ -49,8 +49,16 @@ class Refuter {
   bool isNew(const Hazard& hazard) const;
   bool counts(const Hazard& hazard, const Outcome& outcome);
   bool hasLoadedIndex(const llvm::Instruction& access) const;
-  /// Whether the scenario reaches the hazard's place and has no such fault there.
-  bool escapes(const Hazard& hazard, const std::optional<Scenario>& scenario);
+  enum class Retry {
+    Recurs,
+    Escapes,  ///< The scenario reaches the hazard's place, and has no such fault there.
+    Unclear,
+  };
+
+  Retry retry(const Hazard& hazard, const std::optional<Scenario>& scenario);
+  bool escapes(const Hazard& hazard, const std::optional<Scenario>& scenario) {
+    return retry(hazard, scenario) == Retry::Escapes;
+  }
   std::vector<Shape> likelyShapes() const;
   std::optional<Scenario> fitOneSize(const Refutation& refutation, llvm::ArrayRef<uint64_t> values);
   Precondition needsItsShape(const Refutation& refutation) const;
