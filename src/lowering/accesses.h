@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lowering/polls.h"
-#include "lowering/steering.h"
+#include "kernel/polls.h"
+#include "kernel/steering.h"
 #include "lowering/taint.h"
 
 namespace warpsafe::lowering {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/flow.h"
-#include "lowering/steering.h"
+#include "kernel/steering.h"
 #include "lowering/taint.h"
 
 namespace warpsafe::lowering {

@@ -56,3 +56,11 @@ __global__ void reads_a_flag_once(int* out) {
   if (threadIdx.x == 1) flag = 1;
   *out = flag;  // expect: error warp-race
 }
+
+// It reads back who won, and so relies on lockstep rather than waiting for anybody.
+__global__ void stores_until_it_wins(int* out) {
+  __shared__ volatile int owner;
+  do owner = threadIdx.x;  // expect: error warp-race
+  while (owner != threadIdx.x);
+  *out = 1;
+}

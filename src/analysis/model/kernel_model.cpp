@@ -5,10 +5,10 @@
 
 #include <bit>
 
-#include "analysis/model/recurrence.h"
 #include "kernel/hidden_effects.h"
 #include "kernel/library_waits.h"
 #include "kernel/memory_op.h"
+#include "kernel/polls.h"
 
 namespace warpsafe {
 namespace {
@@ -123,9 +123,12 @@ void KernelModel::scanBlocks() {
 }
 
 void KernelModel::findFlags() {
+  std::optional<Polls> all;
   for (const std::vector<const llvm::Instruction*>& accesses : accesses_) {
+    if (llvm::none_of(accesses, [](const llvm::Instruction* each) { return each->isVolatile(); })) continue;
+    if (!all) all = findPolls(*instance.body, flow, Steering(*instance.body));
     const auto polls =
-        llvm::filter_to_vector(accesses, [&](const llvm::Instruction* each) { return isPoll(*each, flow); });
+        llvm::filter_to_vector(accesses, [&](const llvm::Instruction* each) { return all->contains(each); });
     if (polls.empty()) continue;
     flagAccesses_.insert_range(polls);
     for (const llvm::Instruction* access : accesses)

@@ -49,22 +49,6 @@ bool runsToBound(const llvm::Loop& loop, const Flow& flow) {
   });
 }
 
-bool isPoll(const Instruction& access, const Flow& flow) {
-  const llvm::Loop* loop =
-      llvm::isa<llvm::LoadInst>(access) && access.isVolatile() ? flow.loopOf(access.getParent()) : nullptr;
-  if (!loop || !isInvariant(access.getOperand(0), *loop)) return false;
-  const auto hasBarrier = [](const llvm::BasicBlock* block) {
-    return llvm::any_of(*block, [](const Instruction& each) {
-      const std::optional<SyncOp> op = syncOpOf(each);
-      return op && op->isBarrier();
-    });
-  };
-  const auto endsLoop = [&](const llvm::BasicBlock* block) {
-    return loop->isLoopExiting(block) && dependenciesOf(conditionOf(block)).contains(&access);
-  };
-  return llvm::none_of(loop->blocks(), hasBarrier) && llvm::any_of(loop->blocks(), endsLoop);
-}
-
 Term stepOf(const UpdateChain& chain, Semantics& semantics, llvm::function_ref<Term(const llvm::Value*)> valueOf) {
   Term step = Term::of(semantics.widthOf(chain.front()->get()->getType()), 0);
   for (const llvm::Use* running : chain) {

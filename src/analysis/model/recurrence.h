@@ -19,9 +19,6 @@ std::optional<UpdateChain> additiveUpdate(const llvm::PHINode& phi, const llvm::
 /// iteration whose test it would pass.
 bool runsToBound(const llvm::Loop& loop, const Flow& flow);
 
-/// Whether a `volatile` load is repeated, with no barrier between, until what it gives ends the loop.
-bool isPoll(const llvm::Instruction& access, const Flow& flow);
-
 /// How much the chain adds.
 Term stepOf(const UpdateChain& chain, Semantics& semantics, llvm::function_ref<Term(const llvm::Value*)> valueOf);
 

@@ -53,9 +53,6 @@
 #undef __shared__
 #define __shared__ __attribute__((warpsafe_shared))
 
-// Clang declares a built-in where it is first named, and this one must not pass for a function of the user's.
-static_assert(std::is_void<decltype(__syncthreads())>::value, "");
-
 // With no size, it is left to the launch.
 #undef __cluster_dims__
 #define __cluster_dims__(...) __VA_OPT__(__attribute__((cluster_dims(__VA_ARGS__))))

@@ -128,6 +128,10 @@ class Reader {
   }
 
   bool isUsers(const clang::Decl* declaration) const {
+    // Clang declares a built-in function where it is first used.
+    if (const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
+        function && function->isImplicit() && function->getBuiltinID())
+      return false;
     return declaration && compiled_.userSources.contains(declaration->getLocation());
   }
 

@@ -4,11 +4,11 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Instructions.h>
 
-namespace warpsafe::lowering {
+namespace warpsafe {
 
 /// Roughly, which branches decide who reaches a block, and what they depend on. It only chooses labels, tells a
-/// cause from its effects and knows idioms; whether there is a fault is seen at run time. The function must be in LCSSA
-/// form.
+/// cause from its effects and knows idioms; whether there is a fault is decided elsewhere. The function must be in
+/// LCSSA form.
 class Steering {
  public:
   explicit Steering(llvm::Function& function);
@@ -34,4 +34,4 @@ class Steering {
   llvm::DenseSet<const llvm::Value*> steering_;
 };
 
-}  // namespace warpsafe::lowering
+}  // namespace warpsafe

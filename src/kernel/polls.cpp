@@ -1,12 +1,12 @@
-#include "lowering/polls.h"
+#include "kernel/polls.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
 
 #include "kernel/exits.h"
 #include "kernel/sync_op.h"
-#include "lowering/waits.h"
 
-namespace warpsafe::lowering {
+namespace warpsafe {
 namespace {
 
 using namespace llvm;
@@ -83,8 +83,9 @@ bool alwaysStoresTo(const Value* address, const Loop& loop, const Flow& flow) {
 Polls findPolls(Function& function, const Flow& flow, const Steering& steering) {
   Polls polls;
   if (none_of(instructions(function), [](const Instruction& each) { return each.isVolatile(); })) return polls;
-  for (const Loop* loop : loopsOf(function, flow)) {
-    if (holdsBarrier(*loop)) continue;
+  for (const BasicBlock& header : function) {
+    const Loop* loop = flow.loopOf(&header);
+    if (!flow.isHeader(&header) || holdsBarrier(*loop)) continue;
     const Slice slice = decidesExit(*loop, steering);
     for (const Instruction* each : slice) {
       const Value* address = watchedBy(*each);
@@ -99,4 +100,4 @@ Polls findPolls(Function& function, const Flow& flow, const Steering& steering) 
   return polls;
 }
 
-}  // namespace warpsafe::lowering
+}  // namespace warpsafe

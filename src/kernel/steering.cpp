@@ -1,14 +1,14 @@
-#include "lowering/steering.h"
+#include "kernel/steering.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 
 #include "kernel/memory_op.h"
 #include "kernel/sync_op.h"
-#include "lowering/builder.h"
 
-namespace warpsafe::lowering {
+namespace warpsafe {
 namespace {
 
 using namespace llvm;
@@ -16,10 +16,11 @@ using namespace llvm;
 bool differsByItself(const Instruction& instruction) {
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
     return load->isAtomic() || isa<AllocaInst>(getUnderlyingObject(load->getPointerOperand()));
-  if (StringRef name = calleeName(instruction); name.consume_front("llvm.nvvm.read.ptx.sreg."))
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  if (StringRef name = call ? call->getCalledOperand()->getName() : ""; name.consume_front("llvm.nvvm.read.ptx.sreg."))
     return name.starts_with("tid") || name.starts_with("lane") || name == "warpid";
   if (const std::optional<SyncOp> op = syncOpOf(instruction)) return !op->isBarrier();
-  return instruction.isAtomic() || (isa<CallBase>(instruction) && !isPure(instruction));
+  return instruction.isAtomic() || (call && !isPure(instruction));
 }
 
 }  // namespace
@@ -100,4 +101,4 @@ const Instruction* Steering::decidingBranch(const BasicBlock* block) const {
   return found.empty() ? nullptr : found.front()->getTerminator();
 }
 
-}  // namespace warpsafe::lowering
+}  // namespace warpsafe

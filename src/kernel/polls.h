@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernel/flow.h"
-#include "lowering/steering.h"
+#include "kernel/steering.h"
 
-namespace warpsafe::lowering {
+namespace warpsafe {
 
 using Polls = llvm::DenseSet<const llvm::Instruction*>;
 
@@ -11,4 +11,4 @@ using Polls = llvm::DenseSet<const llvm::Instruction*>;
 /// They matter only to tell a volatile flag from volatile data, so a function with nothing volatile has none.
 Polls findPolls(llvm::Function& function, const Flow& flow, const Steering& steering);
 
-}  // namespace warpsafe::lowering
+}  // namespace warpsafe
