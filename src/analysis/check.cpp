@@ -83,7 +83,7 @@ bool checkWithoutLaunch(FileCheck& file, llvm::Function& kernel, std::optional<S
   };
   const ShapeClues clues = ofCubTypes ? ShapeClues{.shapes = {{*ofCubTypes}}} : shapeCluesOf(file, open);
   std::optional<Report> report = checkUnlaunched(clues, check);
-  if (clues.shapes.size() > 1 || clues.isRow) file.patience.discard();
+  if (clues.shapes.size() > 1 || clues.isRow || clues.hasRowsOfLanes) file.patience.discard();
   if (report) file.report.merge(std::move(*report));
   return report.has_value();
 }

@@ -251,6 +251,7 @@ ShapeClues shapeCluesIn(const llvm::Function& kernel, const KernelModel& model) 
     return match(&each, m_Intrinsic<llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_x>());
   };
   return {std::move(shapes), isLine && llvm::any_of(llvm::seq(model.objects.size()), isShared),
+          !isLine && llvm::any_of(model.syncOps, [](const SyncOp& op) { return op.isWarpCall(); }),
           llvm::any_of(instructions(kernel), readsSize)};
 }
 

@@ -12,8 +12,9 @@ struct ShapeClues {
   /// Those that its tiles, strides and launch bounds imply, the likeliest first. There are several where a tile may
   /// have padding or a halo.
   std::vector<ImpliedShape> shapes;
-  bool isRow = false;          ///< It has shared buffers, and only one dimension.
-  bool adaptsToBlock = false;  ///< It reads `blockDim`.
+  bool isRow = false;           ///< It has shared buffers, and only one dimension.
+  bool hasRowsOfLanes = false;  ///< It has warp calls, and more dimensions than one.
+  bool adaptsToBlock = false;   ///< It reads `blockDim`.
 };
 
 /// `model` is of the kernel's `openLaunch`.

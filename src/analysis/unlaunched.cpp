@@ -53,6 +53,8 @@ std::optional<Report> checkUnlaunched(const ShapeClues& clues, CheckShape check)
     if (!chooser.isClean()) chooser.consider(shape);
   if (!chooser.best) chooser.consider({});
   if (chooser.best && !chooser.isClean() && clues.isRow) chooser.considerLongestRow(clues.adaptsToBlock);
+  if (chooser.best && !chooser.isClean() && clues.hasRowsOfLanes && clues.shapes.empty())
+    chooser.consider({.sizes = {kWarpSize, 0, 0}});
   return std::move(chooser.best);
 }
 

@@ -40,6 +40,7 @@ enum class Role {
   Caller,  ///< A call on the way to another label.
   Rival,   ///< The other access of a race.
   Exit,    ///< Where the threads that are missed leave the kernel.
+  Launch,
 };
 
 struct Label {

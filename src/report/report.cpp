@@ -5,6 +5,17 @@
 
 namespace warpsafe {
 
+void absorb(Finding& into, const Finding& other) {
+  into.count += other.count;
+  const auto mention = [&](const Label& label) {
+    const auto isOnItsLine = [&](const Label& known) { return known.at.isOnLineOf(label.at); };
+    if (label.role != Role::Launch && !isOnItsLine(into.primary) && std::ranges::none_of(into.related, isOnItsLine))
+      into.related.push_back({label.at, "also takes part"});
+  };
+  mention(other.primary);
+  std::ranges::for_each(other.related, mention);
+}
+
 void Report::add(Finding finding) {
   const auto twin = std::ranges::find_if(findings, [&](const Finding& each) {
     return each.rule == finding.rule && each.cause == finding.cause && each.function == finding.function;
@@ -13,9 +24,8 @@ void Report::add(Finding finding) {
     findings.push_back(std::move(finding));
     return;
   }
-  const uint64_t count = twin->count + finding.count;
-  if (finding.level > twin->level) *twin = std::move(finding);
-  twin->count = count;
+  if (finding.level > twin->level) std::swap(*twin, finding);
+  absorb(*twin, finding);
 }
 
 void Report::add(const Site& site, Verdict verdict) {

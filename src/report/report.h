@@ -46,6 +46,9 @@ struct LaneUse {
   uint64_t slots = 0;
 };
 
+/// Makes two findings with one cause one, which names every line that takes part in either.
+void absorb(Finding& into, const Finding& other);
+
 /// What one file, or a whole call, came to.
 struct Report {
   std::vector<Finding> findings;
@@ -63,7 +66,7 @@ struct Report {
   std::map<Location, LineReach> reach;
   std::map<Location, LaneUse> lanes;
 
-  /// Keeps the worse of two findings with one rule, cause and kernel, and adds up their counts.
+  /// Keeps the worse of two findings with one rule, cause and kernel, and lets it absorb the other.
   void add(Finding finding);
   /// Keeps the worse of two verdicts on one site.
   void add(const Site& site, Verdict verdict);

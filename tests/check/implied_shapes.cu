@@ -122,3 +122,8 @@ __global__ void adapts_to_its_block(int* data) {
   __syncthreads();
   data[threadIdx.x] = sums[threadIdx.x % 32];  // expect: warning uninit-shared
 }
+
+__global__ void warp_to_a_row(float* x, int rows) {
+  const int row = blockIdx.x * blockDim.y + threadIdx.y;
+  if (row < rows) x[row * 32 + threadIdx.x] += __shfl_xor_sync(0xffffffff, x[row * 32 + threadIdx.x], 16);
+}

@@ -39,3 +39,17 @@ void launch(int* to, int* data) {
   two_missing_barriers<<<1, 128>>>(data);
   for (int n : {SIZES}) permute<<<1, n>>>(to, data);
 }
+
+// One cause, whose calls go wrong under different launches. The finding names them all.
+// RUN: not warpsafe check --no-repairs %s | FileCheck %s
+__global__ void split(int n) {
+  if (threadIdx.x < 5) {
+    // CHECK: [[@LINE+1]] |     if (n == 2) __syncwarp();
+    if (n == 2) __syncwarp();
+    if (n == 1) __syncwarp();  // expect: error warp-mask
+  }
+}
+void launch_split() {
+  split<<<1, 32>>>(1);
+  split<<<1, 32>>>(2);
+}

@@ -89,7 +89,7 @@ void Narrator::describeLaunch(Finding& finding, const Refutation& refutation) co
   }
   if (!arguments.empty()) line += ", with " + llvm::join(arguments, ", ");
   finding.witness.push_back(std::move(line));
-  addOnce(finding, {launch_.at, "launched here"});
+  addOnce(finding, {launch_.at, "launched here", Role::Launch});
 }
 
 Shape Narrator::gridOf(const Scenario& scenario) const {

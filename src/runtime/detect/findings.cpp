@@ -54,19 +54,6 @@ bool followsFromRace(const Sighting& sighting, const Finding& finding, const Cau
          (causes.isInRace(grid.site(fault.site)) || causes.isInRace(grid.site(fault.thirdSite)));
 }
 
-void absorb(Finding& into, const Finding& other) {
-  into.count += other.count;
-  const auto mention = [&](const Label& label) {
-    const auto sameLine = [&](const Label& known) {
-      return known.at.file == label.at.file && known.at.line == label.at.line;
-    };
-    if (!sameLine(into.primary) && llvm::none_of(into.related, sameLine))
-      into.related.push_back({label.at, "also takes part"});
-  };
-  mention(other.primary);
-  llvm::for_each(other.related, mention);
-}
-
 }  // namespace
 
 void Findings::add(Sighting sighting) {
