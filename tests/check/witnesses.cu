@@ -64,3 +64,21 @@ void launch_settled(float* d, int* data, int count, int chosen) {
   sums_a_warp<<<1, shapes[count % 8].x>>>(data);
   has_a_default<<<1, count > 1 ? chosen : 70>>>(data);
 }
+
+// Whole warps would go the same way, and the lost block may well be made of those.
+__global__ void data_parts_the_rows(const int* busy, float* x) {
+  const unsigned rank = threadIdx.y * 8 + threadIdx.x;
+  if (busy[rank / 32]) x[rank] += __shfl_xor_sync(0xffffffff, x[rank], 1);  // expect: undecided
+}
+void launch_lost(const int* busy, float* x, int count) { data_parts_the_rows<<<1, shapes[count % 8]>>>(busy, x); }
+
+// A key is taken to stay among the bins, and not to reach the keys that follow them.
+__global__ void carved(const int* in, int* out, int bins) {
+  extern __shared__ int parts[];  // expect: undecided
+  int *counts = parts, *keys = parts + bins;
+  for (int i = threadIdx.x; i < bins; i += 128) counts[i] = 0;
+  keys[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  atomicAdd(&counts[keys[127 - threadIdx.x]], 1);
+}
+void launch_carved(const int* in, int* out, int bins) { carved<<<1, 128, (bins + 128) * sizeof(int)>>>(in, out, bins); }

@@ -21,6 +21,22 @@ bool isAtOnePlace(const llvm::Instruction& a, const llvm::Instruction& b) {
   return &a == &b || (a.getDebugLoc() && a.getDebugLoc() == b.getDebugLoc());
 }
 
+/// The start of the array that an access indexes, such as `pool + n` in `(pool + n)[i]`.
+std::optional<Term> partOf(KernelModel& model, const llvm::Instruction& access) {
+  for (const MemoryOp& op : memoryOpsOf(access)) {
+    if (!model.objects.mayPointTo(op.pointer, Objects::Space::Shared)) continue;
+    // The last subscript picks the element, even if it is a constant.
+    const auto* element = llvm::dyn_cast<llvm::GEPOperator>(op.pointer->stripPointerCasts());
+    for (const llvm::Value* base = element ? element->getPointerOperand() : op.pointer; base;) {
+      if (const auto* constant = llvm::dyn_cast<llvm::Constant>(base)) return model.semantics.constant(constant);
+      if (const std::optional<Term> fromHost = model.hostValue(base)) return fromHost;
+      base = llvm::isa<llvm::GetElementPtrInst, llvm::CastInst>(base) ? llvm::cast<llvm::User>(base)->getOperand(0)
+                                                                      : nullptr;
+    }
+  }
+  return std::nullopt;
+}
+
 ValueSet shapeInputs(const KernelModel& model) {
   return dependenciesOf({model.instance.block(0), model.instance.block(1), model.instance.block(2)});
 }
@@ -116,9 +132,11 @@ bool Refuter::hasLoadedIndex(const llvm::Instruction& access) const {
 
 bool Refuter::counts(const Hazard& hazard, const Outcome& outcome) {
   if (hazard.isRace()) {
-    if (!hasLoadedIndex(*hazard.at) || !hasLoadedIndex(*hazard.other)) return true;
+    const int loaded = hasLoadedIndex(*hazard.at) + hasLoadedIndex(*hazard.other);
+    // An index from data is taken to stay in its own part of a buffer that is carved up.
+    if (loaded == 0 || (loaded == 1 && partOf(model_, *hazard.at) == partOf(model_, *hazard.other))) return true;
     doubts_[hazard.subject] =
-        "a race needs two indices that come from data to collide; `warpsafe run` checks real inputs";
+        "a race needs an index that comes from data to collide with another; `warpsafe run` checks real inputs";
     return false;
   }
   if (!hazard.concernsBuffer()) return true;
@@ -185,7 +203,7 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
                                    model_.objects.mayPointTo(load->getPointerOperand(), Objects::Space::Global);
                           });
   if (isUpToData && hazard.fault != Fault::AbsentSource && hazard.fault != Fault::UnmaskedSource &&
-      !hazard.concernsBuffer())
+      !hazard.concernsBuffer() && model_.instance.blockSize != BlockSize::Lost)
     return {};
 
   std::vector<Trials::Wish> wishes{{4096, refutation.scenario.shape}, {kWarpSize, refutation.scenario.shape}};
@@ -194,6 +212,7 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
   std::set<Shape> unconfirmed;
   for (const Trials::Wish& wish : wishes) unconfirmed.insert(*wish.shape);
   unconfirmed.erase(refutation.scenario.shape);
+  const size_t otherShapes = unconfirmed.size();
   for (const Trials::Wish& wish : wishes) {
     std::optional<Scenario> other = trials_.fromWish(wish);
     if (!other) continue;
@@ -219,8 +238,9 @@ Precondition Refuter::preconditionOf(const Refutation& refutation) {
     values.insert(values.end(), {shape[0], shape[1], exponent, exponent + 1, exponent + 2, 1U << 20});
   if (const std::optional<Scenario> tied = fitOneSize(refutation, values)) return nameCulprit(refutation, *tied);
   // The shape that fills the buffer may well be one under which the fault was not seen again.
-  const bool mayNeedShape = shapes_.empty() || !unconfirmed.empty();
-  return hazard.fault == Fault::Unwritten && mayNeedShape ? needsItsShape(refutation) : Precondition();
+  const bool mayBeUnfilled = hazard.fault == Fault::Unwritten && (shapes_.empty() || !unconfirmed.empty());
+  const bool isSeenUnderOneShape = otherShapes != 0 && unconfirmed.size() == otherShapes;
+  return mayBeUnfilled || (shapes_.empty() && isSeenUnderOneShape) ? needsItsShape(refutation) : Precondition();
 }
 
 Precondition Refuter::needsItsShape(const Refutation& refutation) const {

@@ -1,6 +1,7 @@
 #include "analysis/search/trials.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "analysis/model/definedness.h"
@@ -47,8 +48,14 @@ Trials::Trials(KernelModel& model, Solver& solver) : model_(model), solver_(solv
   addDecencies();
 }
 
-/// No size is negative, and the arithmetic on the launch's values is defined.
+/// No size is negative, the arithmetic on the launch's values is defined, and a block that is lost has no rows or
+/// planes that the kernel could not tell apart.
 void Trials::addDecencies() {
+  for (unsigned axis = 1; axis < 3 && model_.instance.blockSize == BlockSize::Lost; ++axis) {
+    const auto readsAxis = [&](const llvm::Instruction& each) { return threadIndexAxis(each) == axis; };
+    if (!model_.blockSize(axis).isConstant() && llvm::none_of(instructions(*model_.instance.body), readsAxis))
+      facts_.push_back(model_.terms.binary(Op::Eq, model_.blockSize(axis), 1));
+  }
   for (const llvm::Argument* size : sizes_)
     if (!mayBeNegative(*size)) facts_.push_back(!model_.terms.binary(Op::SLt, *model_.hostValue(size), 0));
   for (const llvm::Instruction& instruction : model_.instance.body->getEntryBlock()) {
