@@ -156,7 +156,64 @@ __global__ void fold(int* data) {
   }
 }
 
+// An idle lane would bring the total of one row to the next.
+// CHECK: not repaired
+__global__ void sums_of_rows(const int* in, int* out) {
+  if (threadIdx.x < 20) {
+    int v;
+    for (int r = 0; r < 4; r++) {
+      v = in[r * 20 + threadIdx.x];
+      for (int k = 16; k > 0; k /= 2) v += __shfl_xor_sync(0xffffffffu, v, k);
+      out[r * 20 + threadIdx.x] = v;
+    }
+  }
+}
+
+// Zero is no longer below every value when the lanes compare.
+// CHECK: not repaired
+__global__ void shifted_maximum(const int* in, int* out) {
+  if (threadIdx.x < 20) {
+    int m = 0;
+    for (int r = 0; r < 4; r++) m = max(m, in[r * 20 + threadIdx.x]);
+    m = m - 100;
+    for (int k = 16; k > 0; k /= 2) m = max(m, __shfl_xor_sync(0xffffffffu, m, k));
+    out[threadIdx.x] = m;
+  }
+}
+
+// An idle thread would add a term of its own.
+// CHECK: not repaired
+__global__ void serial_sum(const int* in, int* out) {
+  __shared__ int terms[64];
+  const int t = threadIdx.x, v = t < 40 ? in[t] : 0;
+  if (t >= 40) return;
+  terms[t] = v + 1;
+  __syncthreads();
+  int sum = 0;
+  for (int j = 0; j < 64; j++) sum += terms[j];
+  out[t] = sum;
+}
+
+// CHECK: not repaired: {{.*}}an idle thread would load `in[b * 64 + t]`
+__global__ void short_last_tile(const int* in, int* out, int n) {
+  __shared__ int tile[64];
+  const int t = threadIdx.x, i = blockIdx.x * 64 + t;
+  if (i >= n) return;
+  int sum = 0;
+  for (int b = 0; b < gridDim.x; b++) {
+    tile[t] = in[b * 64 + t];
+    __syncthreads();
+    for (int j = 0; j < 64 && b * 64 + j < n; j++) sum += tile[j] * in[i];
+    __syncthreads();
+  }
+  out[i] = sum;
+}
+
 void launch(int* p, int* q, int n) {
+  sums_of_rows<<<1, 32>>>(p, q);
+  shifted_maximum<<<1, 32>>>(p, q);
+  serial_sum<<<1, 64>>>(p, q);
+  short_last_tile<<<2, 64>>>(p, q, 100);
   ragged_columns<<<1, 64>>>(p, q, p + 64);
   terminator<<<1, 64>>>(p, q);
   spare_block<<<n / 64 + 1, 64>>>(p, n, q);

@@ -112,14 +112,29 @@ class Access {
 
   /// Whether the address runs up to that size, and has no check against it of its own.
   bool endsAt(const Variable& size) const {
-    bool runsUp = address_.variables.contains(&size);
+    bool runsUp = address_.variables.contains(&size) || isTileCutAt(size);
     for (const Node* control = &place_; (control = enclosing(control->parent, {Kind::If, Kind::Select, Kind::Loop}));) {
       const Origins limit = control->condition ? originsOf(*control->condition) : Origins();
-      if (!limit.variables.contains(&size) || !sharesCounter(limit)) continue;
+      const bool movesOn = control->kind == Kind::Loop && any_of(address_.variables, isCounter);
+      if (!limit.variables.contains(&size) || !(sharesCounter(limit) || movesOn)) continue;
       if (limit.isPerThread() && region_.contains(control) && control != region_.branch) return false;
       runsUp = true;
     }
     return runsUp;
+  }
+
+  /// Whether the item goes into a tile that the whole block reads only up to that size, so that the rest may not exist.
+  bool isTileCutAt(const Variable& size) const {
+    const Effects filling = effectsOf(*statementOf(place_));
+    return any_of(effectsOf(*place_.function->body).reads, [&](const Use& read) {
+      if (read.storage.space != Space::Shared || !filling.changes(read.storage)) return false;
+      for (const Node* control = read.node;
+           (control = enclosing(control->parent, {Kind::If, Kind::Select, Kind::Loop}));) {
+        const Origins limit = control->condition ? originsOf(*control->condition) : Origins();
+        if (limit.variables.contains(&size) && !limit.isPerThread() && !isWithin(&place_, control)) return true;
+      }
+      return false;
+    });
   }
 
   /// Whether the test is about what the thread made of the others' slots, as at the end of a search. A test of its own

@@ -96,6 +96,20 @@ Fold follow(const Node& value, Seen& seen) {
   }
 }
 
+bool exchanges(const Node* writer) { return effectsOf(*writer).sync != Sync::None; }
+
+/// Whether the thread's own work gathers its value in the variable by `fold`, and changes it in no other way.
+bool isOnlyFolded(const Variable& variable, Fold fold) {
+  Nodes writers = writersOf(variable);
+  std::erase_if(writers, exchanges);
+  return !writers.empty() && std::ranges::all_of(writers, [&](const Node* writer) {
+    const Node* choice = enclosing(writer, {Kind::If});
+    return std::ranges::any_of(variable.uses, [&](const Node* use) {
+      return (isWithin(use, writer) || (choice && isWithin(use, choice->condition))) && foldOf(*use) == fold;
+    });
+  });
+}
+
 /// A read of `buffer[0]` takes the result, and has no part in making it.
 Nodes slotReads(const Storage& buffer, const Function& function) {
   Nodes reads;
@@ -130,6 +144,25 @@ bool isFoldedInPlace(const Storage& buffer, const Function& function) {
   });
 }
 
+bool isGathered(const Storage& buffer, const Function& function) {
+  return std::ranges::any_of(slotReads(buffer, function), [](const Node* read) {
+    const Fold fold = foldOf(*read);
+    return fold != Fold::None && fold != Fold::Mixed;
+  });
+}
+
+bool startsAnew(const Variable& variable, const Node& step) {
+  const Nodes writers = writersOf(variable);
+  return std::ranges::any_of(writers, [&](const Node* writer) {
+    if (exchanges(writer)) return false;
+    for (const Node* loop = &step; (loop = enclosing(loop->parent, {Kind::Loop}));)
+      if (isWithin(writer, loop) && !isWithin(variable.declarator, loop)) return true;
+    return writer->end <= step.begin && std::ranges::any_of(writers, [&](const Node* earlier) {
+             return exchanges(earlier) && earlier->end <= writer->begin;
+           });
+  });
+}
+
 bool startsNeutral(const Variable& variable, Fold fold) {
   const Node* initial = initializerOf(variable);
   if (!initial || (fold != Fold::Sum && fold != Fold::Minimum && fold != Fold::Maximum)) return false;
@@ -141,10 +174,7 @@ bool startsNeutral(const Variable& variable, Fold fold) {
   constexpr double kFar = 1e9;
   const bool isPadding = initializerOf(variable)->kind == Kind::Select && initial->value != 0;
   return isPadding || (fold == Fold::Minimum ? initial->number >= kFar : initial->number <= -kFar) ||
-         std::ranges::any_of(variable.uses, [&](const Node* use) {
-           return use->parent->kind != Kind::Assign && foldOf(*use) == fold &&
-                  effectsOf(*statementOf(*use)).sync == Sync::None;
-         });
+         isOnlyFolded(variable, fold);
 }
 
 }  // namespace warpsafe::repair

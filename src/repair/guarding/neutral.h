@@ -23,7 +23,12 @@ Fold foldOf(const Node& value);
 Fold foldOf(const Storage& buffer, const Function& function);
 /// Whether they combine its slots into one another, as a tree does.
 bool isFoldedInPlace(const Storage& buffer, const Function& function);
+/// Whether they take the sum, the least or the greatest of its slots anywhere.
+bool isGathered(const Storage& buffer, const Function& function);
 
+/// Whether the variable gets a new value between an earlier shuffle and `step`. An idle thread skips that, and would
+/// bring the last total.
+bool startsAnew(const Variable& variable, const Node& step);
 /// Whether the source itself gives idle threads a value that `fold` ignores: the variable starts as a constant that is
 /// extreme, or gathers its value in the same way, or is chosen by `?:` between a value and a constant.
 bool startsNeutral(const Variable& variable, Fold fold);

@@ -391,8 +391,11 @@ class Planner {
     const Node* choice = enclosing(&store, {Kind::If});
     const bool comparesSlots = choice && region_.contains(choice) && !plan_.splits.contains(choice) &&
                                any_of(effectsOf(*choice->condition).reads, isSlot);
+    const auto isOthersSlot = [&](const Use& read) {
+      return isSlot(read) && textOf(*read.node) != textOf(*store.children[0]);
+    };
     // A step of a tree is a chore of the block's, once every thread has a slot in it.
-    if (any_of(effectsOf(value).reads, isSlot) || comparesSlots)
+    if (any_of(effectsOf(value).reads, isOthersSlot) || comparesSlots)
       return llvm::is_contained(filled_, buffer) && isFoldedInPlace(buffer, function_);
     if (store.name != "=" || effectsOf(value).readsFrom(Space::Shared) || !isStaging(store, buffer)) return false;
     if (value.value == 0)
@@ -405,9 +408,11 @@ class Planner {
     const bool isTile = any_of(effectsOf(value).reads, [](const Use& read) {
       return read.storage.space == Space::Global && any_of(originsOfAddress(*read.node).variables, isMutable);
     });
-    if (isReduced) return !(byData && region_.isFinished) && (isPadded(value) || neutralize(value, fold));
+    if (isReduced) return !(byData && region_.isFinished) && (isPadded(value, fold) || neutralize(value, fold));
     if (!originsOf(value).isLoaded) return false;
-    return isTile || !byData || fold == Fold::Mixed || fold == Fold::None;
+    // Where a loop gathers the slots, they may be a table that all must fill, or terms of which an idle thread has
+    // none.
+    return isTile || !isGathered(buffer, function_) || (!byData && isPadded(value, fold));
   }
 
   /// Whether a store is for the other threads to read, and is not a result of the thread's own or an override.
@@ -429,10 +434,17 @@ class Planner {
            (!region_.isFinished || !loop || none_of(all.reads, isReadLater));
   }
 
-  /// `i < n ? in[i] : 0`, where the same bound makes the thread idle.
-  bool isPadded(const Node& value) const {
-    return value.kind == Kind::Select && value.children[2]->kind == Kind::Constant &&
-           value.children[1]->kind == Kind::Access && boundsOn(*value.children[1]).size() == testsOn(value).size();
+  /// `i < n ? in[i] : 0`, where the same bound makes the thread idle, and `fold` ignores the constant.
+  bool isPadded(const Node& value, Fold fold) const {
+    if (value.kind != Kind::Select || value.children[2]->kind != Kind::Constant ||
+        value.children[1]->kind != Kind::Access || boundsOn(*value.children[1]).size() != testsOn(value).size())
+      return false;
+    if (fold == Fold::Sum) return value.children[2]->value == 0;
+    // The source itself relies on the constant only if it stands for what lies past that bound.
+    const Origins choice = originsOf(*value.condition);
+    return all_of(testsOn(value), [&](const Node* test) {
+      return std::ranges::includes(choice.variables, originsOf(*test).variables);
+    });
   }
 
   bool keepCollective(const Node& unit) {
@@ -535,6 +547,7 @@ class Planner {
     // The rest of the step must be as safe for an idle thread as the shuffle is.
     if (!hazardsIn(unit).empty() || effectsOf(unit).readsMemory()) return false;
     if (!all_of(call.children, [&](const Node* each) { return each == &carried || need(*each); })) return false;
+    if (startsAnew(variable, unit)) return false;
     if (!carried_.insert(&variable).second) return true;
     if (fold == Fold::Sum && region_.contains(variable.declarator) &&
         variable.declarator->parent->children.size() == 1) {
