@@ -43,7 +43,7 @@ struct LinearIndex {
   bool spansRows = false;                ///< It has `threadIdx.y * blockDim.x`.
   int64_t constant = 0;
   bool hasRest = false;
-  llvm::SmallVector<unsigned, 1> steps;  ///< Of the loop counters among the rest.
+  llvm::SmallVector<unsigned, 1> steps;  ///< By which the loop counters among the rest move it.
 };
 
 /// What the kernel says about one size of its block.
@@ -124,8 +124,10 @@ class ClueFinder {
       sum.spansRows = true;
     } else {
       sum.hasRest = true;
-      if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(value))
-        if (const std::optional<unsigned> step = constantStep(*phi)) sum.steps.push_back(*step);
+      const auto* counter = llvm::dyn_cast<llvm::PHINode>(value);
+      if (!counter || !model_.flow.isHeader(counter->getParent())) return;
+      const int64_t step = factor * constantStep(*counter).value_or(1);
+      if (step > 1 && step <= kMaxThreads) sum.steps.push_back(step);
     }
   }
 

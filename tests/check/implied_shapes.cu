@@ -127,3 +127,11 @@ __global__ void warp_to_a_row(float* x, int rows) {
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   if (row < rows) x[row * 32 + threadIdx.x] += __shfl_xor_sync(0xffffffff, x[row * 32 + threadIdx.x], 16);
 }
+
+// Written for 32 by 8: a counter's factor tells the rows apart.
+__global__ void four_rows_each(float* x, int n) {
+  __shared__ float s[32][32];
+  for (int j = 0; j < 4; j++) s[threadIdx.y + 8 * j][threadIdx.x] = x[(threadIdx.y + 8 * j) * n + threadIdx.x];
+  __syncthreads();
+  for (int j = 0; j < 4; j++) x[(threadIdx.y + 8 * j) * n + threadIdx.x] = s[threadIdx.x][threadIdx.y + 8 * j];
+}

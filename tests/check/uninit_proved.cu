@@ -53,3 +53,12 @@ __global__ void register_array_is_cleared(int* out) {
   memset(window, 0, sizeof window);
   for (int k = 0; k < 4; ++k) out[threadIdx.x] += window[k];
 }
+
+__global__ void hidden_by_zero(int* out) {
+  __shared__ int s[128];
+  const int t = threadIdx.x;
+  if (t < 40) s[t] = 1;
+  __syncthreads();
+  out[t] = s[t] * (t < 40);
+  if ((t < 40) & (s[t] > 0)) out[t] = 2;
+}

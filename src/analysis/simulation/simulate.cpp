@@ -258,11 +258,16 @@ class Executor {
   }
 
   Taint taintOf(const Instruction& instruction, llvm::ArrayRef<const Register*> sources, unsigned thread) {
+    const bool masks = llvm::is_contained({Instruction::And, Instruction::Mul}, instruction.getOpcode()) &&
+                       instruction.getType()->isIntegerTy();
     Taint result;
     for (const auto [index, source] : llvm::enumerate(sources)) {
       Taint taint = source->taint(thread);
       if (llvm::isa<llvm::SelectInst>(instruction) && index > 0 && (*sources[0])[thread].width == 1)
         taint.when = terms_.both(taint.when, (*sources[0])[thread].plus(index - 1));
+      // A sound zero hides the other operand of `&` or `*`.
+      if (taint && masks && !sources[1 - index]->taint(thread))
+        taint.when = terms_.both(taint.when, !terms_.binary(Op::Eq, (*sources[1 - index])[thread], 0));
       result = state_.merge(result, taint);
     }
     // The flag that a shuffle returns beside its value is always defined.
