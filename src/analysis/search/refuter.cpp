@@ -65,6 +65,8 @@ void Refuter::explore(std::optional<Shape> shape, llvm::function_ref<bool()> isD
   }};
   for (const Trials::Wish& wish : wishes)
     if (!isDone() && spent_ < kBudget) attempt(trials_.fromWish(wish));
+  // Those give an open block the same size as the data, so that its end never falls inside a block.
+  if (shapes_.empty() && !isDone()) attempt(trials_.fromWish({100, Shape{256, 1, 1}}));
   for (const Shape& likely : shapes_.empty() && anyStrayed_ ? likelyShapes() : std::vector<Shape>())
     if (!isDone() && spent_ < kBudget) attempt(trials_.fromWish({256, likely}));
 }

@@ -54,8 +54,9 @@ void Trials::addDecencies() {
   for (unsigned axis = 1; axis < 3 && model_.instance.blockSize == BlockSize::Lost; ++axis) {
     const auto readsAxis = [&](const llvm::Instruction& each) { return threadIndexAxis(each) == axis; };
     if (!model_.blockSize(axis).isConstant() && llvm::none_of(instructions(*model_.instance.body), readsAxis))
-      facts_.push_back(model_.terms.binary(Op::Eq, model_.blockSize(axis), 1));
+      unusedSizes_.push_back(model_.blockSize(axis));
   }
+  for (const Term size : unusedSizes_) facts_.push_back(model_.terms.binary(Op::Eq, size, 1));
   for (const llvm::Argument* size : sizes_)
     if (!mayBeNegative(*size)) facts_.push_back(!model_.terms.binary(Op::SLt, *model_.hostValue(size), 0));
   for (const llvm::Instruction& instruction : model_.instance.body->getEntryBlock()) {
@@ -105,7 +106,9 @@ std::optional<Scenario> Trials::fromLead(const Lead& lead, InputData::Style styl
   data.seed = ++count_;
   data.chosen = lead.loads;
   data.chosenThread = lead.thread;
-  return complete(lead.model, std::move(data));
+  Model inputs = lead.model;
+  for (const Term size : unusedSizes_) inputs[size.node] = 1;
+  return complete(std::move(inputs), std::move(data));
 }
 
 std::optional<Scenario> Trials::vary(Scenario scenario, const Model& changes) {

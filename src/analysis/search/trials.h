@@ -39,7 +39,8 @@ class Trials {
   KernelModel& model_;
   Solver& solver_;
   std::vector<const llvm::Argument*> sizes_;
-  std::vector<Term> facts_;  ///< Those of the launch, and what an author takes for granted besides.
+  std::vector<Term> facts_;        ///< Those of the launch, and what an author takes for granted besides.
+  std::vector<Term> unusedSizes_;  ///< Of a lost block, along the axes that the kernel does not read.
   std::vector<double> comparedConstants_;
   uint64_t count_ = 0;
 };
