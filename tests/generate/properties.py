@@ -67,7 +67,9 @@ def _was_proved(fault: Result, text: str, verdict: Verdict, ran: Ran) -> bool:
     doubted = [each for each in verdict.findings if each.rule not in MEETINGS] + verdict.undecided
     if any(fault.lines & each.lines for each in doubted):
         return False  # The buffer may go by another name there.
-    return not _buffers_on(text, fault.lines) & _buffers_on(text, {line for each in doubted for line in each.lines})
+    # A line may reach its buffer through a reference, so the message counts too.
+    buffers = _buffers_on(text, fault.lines) | set(BUFFER.findall(fault.message))
+    return not buffers & _buffers_on(text, {line for each in doubted for line in each.lines})
 
 
 def _shows(fault: Result, finding: Result) -> bool:
