@@ -82,3 +82,16 @@ __global__ void carved(const int* in, int* out, int bins) {
   atomicAdd(&counts[keys[127 - threadIdx.x]], 1);
 }
 void launch_carved(const int* in, int* out, int bins) { carved<<<1, 128, (bins + 128) * sizeof(int)>>>(in, out, bins); }
+
+// The store of a bit-field loads the rest of its word.
+struct Cell {
+  unsigned kind : 4, owner : 8;
+};
+__global__ void bit_fields(int* out) {
+  __shared__ Cell cells[64];  // expect: undecided
+  cells[threadIdx.x].kind = 1;
+  cells[threadIdx.x].owner = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = cells[63 - threadIdx.x].kind;
+}
+void launch_bit_fields(int* out) { bit_fields<<<1, 64>>>(out); }

@@ -1,6 +1,7 @@
 #include "analysis/search/refuter.h"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <numeric>
 #include <set>
@@ -35,6 +36,18 @@ std::optional<Term> partOf(KernelModel& model, const llvm::Instruction& access) 
     }
   }
   return std::nullopt;
+}
+
+/// Whether the load only keeps some bits of a slot for a store that sets the others, as a bit-field's store does.
+bool keepsOtherBits(const KernelModel& model, const llvm::Instruction& load) {
+  using namespace llvm::PatternMatch;
+  if (!load.hasOneUse() || !match(load.user_back(), m_c_And(m_Specific(&load), m_Constant()))) return false;
+  const llvm::Value* merged = load.user_back();
+  if (merged->hasOneUse() && match(merged->user_back(), m_Or(m_Value(), m_Value()))) merged = merged->user_back();
+  return llvm::all_of(merged->users(), [&](const llvm::User* user) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    return store && model.objects.onlyPointsTo(store->getPointerOperand(), Objects::Space::Shared);
+  });
 }
 
 ValueSet shapeInputs(const KernelModel& model) {
@@ -142,6 +155,10 @@ bool Refuter::counts(const Hazard& hazard, const Outcome& outcome) {
     return false;
   }
   if (!hazard.concernsBuffer()) return true;
+  if (hazard.fault == Fault::Unwritten && keepsOtherBits(model_, *hazard.at)) {
+    doubts_[hazard.subject] = "a slot is written a few bits at a time, and only whole bytes are followed";
+    return false;
+  }
   if (hazard.fault == Fault::Overrun) {
     const Bounds::Duty duty = bounds_.dutyOf(*hazard.at);
     if (duty == Bounds::Duty::Doubtful)
