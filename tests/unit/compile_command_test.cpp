@@ -60,7 +60,7 @@ TEST(CompileCommand, ReadsClangsSpellings) {
       "--cuda-path=/no-cuda "
       "-Xclang -DNOT -o out.cu a.cu");
   EXPECT_THAT(command.flags.architectures, ElementsAre("sm_80", "sm_90", "sm_75"));
-  EXPECT_THAT(command.flags.macros, ElementsAre("-DF=f,g"));
+  EXPECT_THAT(command.flags.macros, ElementsAre("-D__CUDA_ARCH_LIST__=750,800,900", "-DF=f,g"));
   EXPECT_EQ(command.flags.standard, "c++17");
   EXPECT_TRUE(command.flags.relocatable);
   EXPECT_EQ(command.toolkit, "/no-cuda");
