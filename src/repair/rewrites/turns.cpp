@@ -77,15 +77,6 @@ Nodes branchesRound(const Touch& touch) {
   return branches;
 }
 
-/// Whether just one thread makes it, of those that share its slot.
-bool isByOneThread(const Touch& touch) {
-  return any_of(branchesRound(touch), [&](const Node* branch) {
-    return any_of(operandsOf(*branch->condition, "&&"), [&](const Node* test) {
-      return picksOneThread(*test) && (!originsOf(*test).isGrouped || originsOfAddress(*touch.place).isPerThread());
-    });
-  });
-}
-
 bool comesFrom(const Origins& origins, const Touch& read) { return llvm::is_contained(origins.loads, read.place); }
 
 class TurnFinder {
@@ -110,6 +101,17 @@ class TurnFinder {
     return statement == statementOf(*scene_.paths[0][0]) || statement == statementOf(*scene_.rivalPaths[0][0]);
   }
 
+  /// Whether just one thread makes it, of those that share its slot. A branch in which two threads race picks more.
+  bool isByOneThread(const Touch& touch) const {
+    return any_of(branchesRound(touch), [&](const Node* branch) {
+      const Node &access = *scene_.paths[0][0], &rival = *scene_.rivalPaths[0][0];
+      if (isWithin(&access, branch->body) && isWithin(&rival, branch->body)) return false;
+      return any_of(operandsOf(*branch->condition, "&&"), [&](const Node* test) {
+        return picksOneThread(*test) && (!originsOf(*test).isGrouped || originsOfAddress(*touch.place).isPerThread());
+      });
+    });
+  }
+
   /// Whether both are of one slot, which several threads write.
   bool areContended(const Touch& read, const Touch& write) const {
     if (!areOneSlot(*read.place, *write.place)) return false;
@@ -122,7 +124,7 @@ class TurnFinder {
   }
 
   /// Whether a thread looks at the slot, and then moves it on or claims it. A flag that ends a loop is for all to see.
-  static bool decides(const Touch& read, const Touch& write) {
+  bool decides(const Touch& read, const Touch& write) const {
     const Node* loop = enclosing(read.place, {Kind::Loop});
     const bool endsLoop = loop && isWithin(read.place, loop->condition);
     return !isByOneThread(read) && !(write.kind == Touch::Kind::Store && endsLoop);
