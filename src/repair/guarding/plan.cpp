@@ -67,6 +67,13 @@ bool goesByPlaceInBlock(const Node& test) {
          none_of(origins.coordinates, [](const std::string& each) { return each.starts_with("block"); });
 }
 
+/// Whether some read is of a slot of `buffer` other than the one that `store` fills.
+bool readsAnotherSlot(const Effects& effects, const Node& store, const Storage& buffer) {
+  return any_of(effects.reads, [&](const Use& read) {
+    return read.storage == buffer && textOf(*read.node) != textOf(*store.children[0]);
+  });
+}
+
 class Planner {
  public:
   Planner(const Region& region, Refusal& refusal)
@@ -391,11 +398,8 @@ class Planner {
     const Node* choice = enclosing(&store, {Kind::If});
     const bool comparesSlots = choice && region_.contains(choice) && !plan_.splits.contains(choice) &&
                                any_of(effectsOf(*choice->condition).reads, isSlot);
-    const auto isOthersSlot = [&](const Use& read) {
-      return isSlot(read) && textOf(*read.node) != textOf(*store.children[0]);
-    };
     // A step of a tree is a chore of the block's, once every thread has a slot in it.
-    if (any_of(effectsOf(value).reads, isOthersSlot) || comparesSlots)
+    if (readsAnotherSlot(effectsOf(value), store, buffer) || comparesSlots)
       return llvm::is_contained(filled_, buffer) && isFoldedInPlace(buffer, function_);
     if (store.name != "=" || effectsOf(value).readsFrom(Space::Shared) || !isStaging(store, buffer)) return false;
     if (value.value == 0)
@@ -419,9 +423,6 @@ class Planner {
   bool isStaging(const Node& store, const Storage& buffer) const {
     const Node* loop = enclosing(region_.jumps.empty() ? region_.statements[0] : region_.jumps[0], {Kind::Loop});
     const Effects all = effectsOf(*function_.body);
-    const auto isOthersSlot = [&](const Use& read) {
-      return read.storage == buffer && textOf(*read.node) != textOf(*store.children[0]);
-    };
     const auto isReadLater = [&](const Use& read) {
       return read.storage == buffer && read.node->function == &function_ && read.node->begin >= loop->end;
     };
@@ -430,7 +431,7 @@ class Planner {
              (write.node->function != &function_ ? !isFoldedInPlace(buffer, function_)
                                                  : write.node->end <= region_.statements[0]->begin);
     };
-    return any_of(all.reads, isOthersSlot) && none_of(all.writes, isWrittenBefore) &&
+    return readsAnotherSlot(all, store, buffer) && none_of(all.writes, isWrittenBefore) &&
            (!region_.isFinished || !loop || none_of(all.reads, isReadLater));
   }
 
