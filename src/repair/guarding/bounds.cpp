@@ -117,7 +117,8 @@ class Access {
       const Origins limit = control->condition ? originsOf(*control->condition) : Origins();
       const bool movesOn = control->kind == Kind::Loop && any_of(address_.variables, isCounter);
       if (!limit.variables.contains(&size) || !(sharesCounter(limit) || movesOn)) continue;
-      if (limit.isPerThread() && region_.contains(control) && control != region_.branch) return false;
+      if (sharesCounter(limit) && limit.isPerThread() && region_.contains(control) && control != region_.branch)
+        return false;
       runsUp = true;
     }
     return runsUp;
